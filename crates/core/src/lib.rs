@@ -1,0 +1,19 @@
+//! Clouds, surfaces and models: the vocabulary that the gaussmap crates share.
+//!
+//! ```
+//! use gaussmap_core::{Cylinder, DVec3, Surface};
+//!
+//! let pipe = Surface::Cylinder(Cylinder { point: DVec3::ZERO, axis: DVec3::Z, radius: 0.5 });
+//! assert_eq!(pipe.distance(DVec3::new(2.0, 0.0, 7.0)), 1.5);
+//! ```
+
+mod cloud;
+mod model;
+mod progress;
+mod surface;
+
+pub use cloud::{Cloud, Station};
+pub use glam::DVec3;
+pub use model::{Model, Segmentation, Shape, UNLABELLED};
+pub use progress::{Cancelled, Progress};
+pub use surface::{Cone, Cylinder, Kind, Plane, Sphere, Surface, Torus};

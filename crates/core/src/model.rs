@@ -1,0 +1,72 @@
+use serde::{Deserialize, Serialize};
+
+use crate::Surface;
+
+/// The label of a record that belongs to no shape.
+pub const UNLABELLED: i32 = -1;
+
+/// The shapes of a cloud. Its serde form is the `.json` model.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Model {
+    /// The version of this layout: [`Model::FORMAT`].
+    pub format: u32,
+    /// The number of finite points in the cloud.
+    pub points: usize,
+    /// The cloud's coordinate reference system, if it states one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub crs: Option<String>,
+    /// The cloud's unit of length, if it states one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub units: Option<String>,
+    /// Largest first; each stands at the index of its id.
+    pub shapes: Vec<Shape>,
+}
+
+impl Model {
+    /// The layout version that this library writes.
+    pub const FORMAT: u32 = 1;
+}
+
+/// One physical surface.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Shape {
+    /// Its index in the model, and the label of its points.
+    pub id: usize,
+    /// Its kind and parameters. A cylinder's `point` is midway between its ends.
+    #[serde(flatten)]
+    pub surface: Surface,
+    /// A cylinder's extent along its axis.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub length: Option<f64>,
+    /// The number of records that it labels.
+    pub points: usize,
+    /// The root mean square distance of those records from the surface.
+    pub rms: f64,
+}
+
+/// A model, with the shape that each record of its cloud belongs to.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Segmentation {
+    /// The shapes.
+    pub model: Model,
+    /// For each record, in input order, a shape's id or [`UNLABELLED`].
+    pub labels: Vec<i32>,
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::{Cone, DVec3};
+
+    #[test]
+    fn a_shape_is_one_flat_json_object() {
+        let surface = Surface::Cone(Cone { apex: DVec3::X, axis: DVec3::Z, half_angle_deg: 30.0 });
+        let shape = Shape { id: 2, surface, length: None, points: 9, rms: 0.5 };
+        let expected = json!({"id": 2, "kind": "cone", "apex": [1.0, 0.0, 0.0], "axis": [0.0, 0.0, 1.0],
+            "half_angle_deg": 30.0, "points": 9, "rms": 0.5});
+        assert_eq!(serde_json::to_value(&shape).unwrap(), expected);
+        assert_eq!(serde_json::from_value::<Shape>(expected).unwrap(), shape);
+    }
+}
