@@ -8,12 +8,16 @@
 //! ```
 
 mod cloud;
+mod family;
 mod model;
 mod progress;
+mod sigma;
 mod surface;
 
 pub use cloud::{Cloud, Station};
+pub use family::{Family, Relation};
 pub use glam::DVec3;
 pub use model::{Model, Segmentation, Shape, UNLABELLED};
 pub use progress::{Cancelled, Progress};
+pub use sigma::Sigma;
 pub use surface::{Cone, Cylinder, Kind, Plane, Sphere, Surface, Torus};

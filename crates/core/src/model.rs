@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::Surface;
+use crate::{Family, Sigma, Surface};
 
 /// The label of a record that belongs to no shape.
 pub const UNLABELLED: i32 = -1;
@@ -20,6 +20,9 @@ pub struct Model {
     pub units: Option<String>,
     /// Largest first; each stands at the index of its id.
     pub shapes: Vec<Shape>,
+    /// Which shapes are parallel, perpendicular, coplanar or coaxial.
+    #[serde(default)]
+    pub families: Vec<Family>,
 }
 
 impl Model {
@@ -42,6 +45,20 @@ pub struct Shape {
     pub points: usize,
     /// The root mean square distance of those records from the surface.
     pub rms: f64,
+    /// The part of `rms` that is not noise: how far the real surface departs from the ideal one, as a root mean square.
+    pub form_error: f64,
+    /// The angle about the axis that the points of a cylinder, cone or torus cover.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub arc_deg: Option<f64>,
+    /// The standard errors of its parameters.
+    pub sigma: Sigma,
+}
+
+impl Shape {
+    /// A shape of which only the surface is known so far.
+    pub fn new(id: usize, surface: Surface) -> Self {
+        Self { id, surface, length: None, points: 0, rms: 0.0, form_error: 0.0, arc_deg: None, sigma: Sigma::default() }
+    }
 }
 
 /// A model, with the shape that each record of its cloud belongs to.
@@ -63,9 +80,9 @@ mod tests {
     #[test]
     fn a_shape_is_one_flat_json_object() {
         let surface = Surface::Cone(Cone { apex: DVec3::X, axis: DVec3::Z, half_angle_deg: 30.0 });
-        let shape = Shape { id: 2, surface, length: None, points: 9, rms: 0.5 };
+        let shape = Shape { points: 9, rms: 0.5, ..Shape::new(2, surface) };
         let expected = json!({"id": 2, "kind": "cone", "apex": [1.0, 0.0, 0.0], "axis": [0.0, 0.0, 1.0],
-            "half_angle_deg": 30.0, "points": 9, "rms": 0.5});
+            "half_angle_deg": 30.0, "points": 9, "rms": 0.5, "form_error": 0.0, "sigma": {"position": 0.0}});
         assert_eq!(serde_json::to_value(&shape).unwrap(), expected);
         assert_eq!(serde_json::from_value::<Shape>(expected).unwrap(), shape);
     }
