@@ -7,6 +7,7 @@
 //! assert_eq!(pipe.distance(DVec3::new(2.0, 0.0, 7.0)), 1.5);
 //! ```
 
+mod boundary;
 mod cloud;
 mod family;
 mod model;
@@ -14,6 +15,7 @@ mod progress;
 mod sigma;
 mod surface;
 
+pub use boundary::{Boundary, End, Patch, Ring};
 pub use cloud::{Cloud, Station};
 pub use family::{Family, Relation};
 pub use glam::DVec3;

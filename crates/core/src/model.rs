@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{Family, Sigma, Surface};
+use crate::{Boundary, End, Family, Sigma, Surface};
 
 /// The label of a record that belongs to no shape.
 pub const UNLABELLED: i32 = -1;
@@ -52,12 +52,33 @@ pub struct Shape {
     pub arc_deg: Option<f64>,
     /// The standard errors of its parameters.
     pub sigma: Sigma,
+    /// The area within its boundary.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub area: Option<f64>,
+    /// Where a cylinder or cone starts and stops along its axis, or a torus about its axis.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ends: Option<[End; 2]>,
+    /// The part of the surface that its points cover.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub boundary: Option<Boundary>,
 }
 
 impl Shape {
     /// A shape of which only the surface is known so far.
     pub fn new(id: usize, surface: Surface) -> Self {
-        Self { id, surface, length: None, points: 0, rms: 0.0, form_error: 0.0, arc_deg: None, sigma: Sigma::default() }
+        Self {
+            id,
+            surface,
+            length: None,
+            points: 0,
+            rms: 0.0,
+            form_error: 0.0,
+            arc_deg: None,
+            sigma: Sigma::default(),
+            area: None,
+            ends: None,
+            boundary: None,
+        }
     }
 }
 
