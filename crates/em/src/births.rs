@@ -1,0 +1,85 @@
+//! New clusters, drawn through normals that a mixture explains badly.
+
+use std::f64::consts::FRAC_PI_2;
+
+use gaussmap_core::Kind;
+use gaussmap_likelihood::{Cluster, MAX_SIGMA, Mixture};
+use glam::DVec3;
+use rand::Rng;
+
+use crate::rivals::trimmed;
+use crate::step::{pursue, step};
+
+/// How many normals are drawn to find each one near the first: near ones are likelier to share its surface.
+const NEIGHBOUR_DRAWS: [usize; 3] = [1, 2, 4];
+
+/// For each kind, the mixture with the most promising of `draws` new clusters added last; the best kind first.
+pub(crate) fn births<'a>(mixture: &Mixture<'a>, draws: usize, rng: &mut impl Rng) -> Vec<Mixture<'a>> {
+    let lottery = Lottery::new(mixture);
+    let count = mixture.clusters().len();
+    let weight = (0.5 * mixture.background()).max(0.3 / (count + 1) as f64);
+    let mut best_of = |kind| {
+        let draws = if kind == Kind::Plane { draws.div_ceil(2) } else { draws };
+        let clusters = (0..draws).filter_map(|draw| lottery.cluster(kind, NEIGHBOUR_DRAWS[draw % 3], rng));
+        let born = clusters.map(|cluster| added(mixture, Cluster { weight, ..cluster }));
+        let best = born.max_by(|a, b| a.log_likelihood().total_cmp(&b.log_likelihood()))?;
+        let mut clusters = best.clusters().to_vec();
+        clusters[count] = trimmed(&clusters[count], &best.statistics(count)).unwrap_or(clusters[count]);
+        Some(pursue(step(&best.with(clusters), count..count + 1), count..count + 1, 2, mixture.description_length()))
+    };
+    let mut born: Vec<_> = [Kind::Plane, Kind::Cylinder, Kind::Cone].into_iter().filter_map(&mut best_of).collect();
+    born.sort_by(|a, b| a.description_length().total_cmp(&b.description_length()));
+    born
+}
+
+/// The mixture with one more cluster, which takes its weight from the background first.
+fn added<'a>(mixture: &Mixture<'a>, new: Cluster) -> Mixture<'a> {
+    let taken = 1.0 - mixture.background();
+    let scale = ((1.0 - new.weight - 0.5 * mixture.background()) / taken).min(1.0);
+    let old = mixture.clusters().iter().map(|old| Cluster { weight: old.weight * scale, ..*old });
+    mixture.with(old.chain([new]).collect())
+}
+
+/// Draws bins, favouring those of low density under a mixture.
+struct Lottery<'a> {
+    mixture: &'a Mixture<'a>,
+    cumulative: Vec<f32>,
+}
+
+impl<'a> Lottery<'a> {
+    fn new(mixture: &'a Mixture<'a>) -> Self {
+        let mut sum = 0.0;
+        let bins = mixture.bins().means().iter().enumerate();
+        let cumulative = bins.map(|(bin, mean)| {
+            sum += mean.weight / (1.0 + mixture.density().get(bin)).sqrt();
+            sum
+        });
+        Self { mixture, cumulative: cumulative.collect() }
+    }
+
+    fn draw(&self, rng: &mut impl Rng) -> DVec3 {
+        let last = self.cumulative.len() - 1;
+        let ticket = rng.random::<f32>() * self.cumulative[last];
+        let bin = self.cumulative.partition_point(|&sum| sum < ticket).min(last);
+        self.mixture.bins().means()[bin].direction.as_dvec3().normalize()
+    }
+
+    /// A whole ring through as many normals as fix one of this kind.
+    fn cluster(&self, kind: Kind, neighbour_draws: usize, rng: &mut impl Rng) -> Option<Cluster> {
+        let bins = self.mixture.bins();
+        let (first, sigma) = (self.draw(rng), bins.width(bins.sigma_floor()).min(MAX_SIGMA));
+        let mut neighbour = || {
+            let drawn = (0..neighbour_draws).map(|_| self.draw(rng)).filter(|&other| other != first);
+            let nearest = drawn.max_by(|a, b| a.dot(first).abs().total_cmp(&b.dot(first).abs()))?;
+            Some(nearest * nearest.dot(first).signum())
+        };
+        Some(match kind {
+            Kind::Plane => Cluster::plane(first, sigma),
+            Kind::Cylinder => Cluster::cylinder(first.cross(neighbour()?).try_normalize()?, sigma),
+            _ => {
+                let axis = (neighbour()? - first).cross(neighbour()? - first).try_normalize()?;
+                Cluster::ring(axis, axis.dot(first).abs().min(1.0).acos().clamp(1e-3, FRAC_PI_2 - 1e-3), sigma)
+            }
+        })
+    }
+}
