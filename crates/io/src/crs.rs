@@ -1,0 +1,94 @@
+//! What a file's reference system says about its coordinates: whether they are angles, and their unit.
+
+use crate::Scan;
+use crate::error::{Result, bail, quoted};
+
+/// Units of length: the name that gaussmap uses, the EPSG code, and the length in metres.
+const UNITS: [(&str, u16, f64); 6] = [
+    ("m", 9001, 1.0),
+    ("ft", 9002, 0.3048),
+    ("us-ft", 9003, 1200.0 / 3937.0),
+    ("km", 9036, 1000.0),
+    ("mm", 1025, 0.001),
+    ("cm", 1033, 0.01),
+];
+
+/// Notes a reference system given as well-known text (version 1 or 2) or as an `EPSG:` code.
+pub(crate) fn apply_text(scan: &mut Scan, text: &str) {
+    let text = text.trim_matches(|c: char| c.is_whitespace() || c == '\0');
+    if text.trim_matches(['\'', '"']).is_empty() {
+        return;
+    }
+    let upper = text.to_ascii_uppercase();
+    let has = |keywords: &[&str]| keywords.iter().any(|keyword| upper.contains(keyword));
+    let cartesian = has(&["PROJCS", "PROJCRS", "PROJECTEDCRS", "GEOCCS", "CS[CARTESIAN", "LOCAL_CS"]);
+    scan.geographic = !cartesian && has(&["GEOGCS", "GEOGCRS", "CS[ELLIPSOIDAL", "EPSG:4326", "EPSG:4979"]);
+    scan.cloud.crs = Some(text.into());
+    if cartesian {
+        let mut parts = upper.match_indices("VERT").map(|(at, _)| at);
+        let vertical = parts.find(|&at| ["VERT_CS", "VERTCS", "VERTCRS"].iter().any(|k| upper[at..].starts_with(k)));
+        let (horizontal, vertical) = upper.split_at(vertical.unwrap_or(upper.len()));
+        apply_units(scan, last_unit(horizontal), last_unit(vertical));
+    }
+}
+
+/// Notes a reference system given as a GeoTIFF key directory: groups of four words, the first a header.
+pub(crate) fn apply_geo_keys(scan: &mut Scan, directory: &[u8]) {
+    const MODEL_TYPE: u16 = 1024;
+    const GEOGRAPHIC_CRS: u16 = 2048;
+    const PROJECTED_CRS: u16 = 3072;
+    const LINEAR_UNITS: u16 = 3076;
+    const VERTICAL_CRS: u16 = 4096;
+    const VERTICAL_UNITS: u16 = 4099;
+    const MODEL_GEOGRAPHIC: u16 = 2;
+    let words: Vec<u16> = directory.as_chunks().0.iter().map(|&word| u16::from_le_bytes(word)).collect();
+    let key = |id| words.as_chunks::<4>().0.iter().skip(1).find(|key| key[..2] == [id, 0]).map(|key| key[3]);
+    // 0 is "undefined", and 32767 and above "user-defined".
+    let code = |id| key(id).filter(|code| (1..32767).contains(code));
+    let projected = key(PROJECTED_CRS).is_some_and(|code| code != 0);
+    scan.geographic = !projected && key(MODEL_TYPE).map_or(code(GEOGRAPHIC_CRS).is_some(), |m| m == MODEL_GEOGRAPHIC);
+    let horizontal = code(if scan.geographic { GEOGRAPHIC_CRS } else { PROJECTED_CRS });
+    scan.cloud.crs = horizontal.map(|horizontal| match code(VERTICAL_CRS) {
+        Some(vertical) => format!("EPSG:{horizontal}+{vertical}"),
+        None => format!("EPSG:{horizontal}"),
+    });
+    let unit = |id| UNITS.iter().find(|unit| Some(unit.1) == key(id)).map(|unit| unit.0);
+    if !scan.geographic {
+        apply_units(scan, unit(LINEAR_UNITS), unit(VERTICAL_UNITS));
+    }
+}
+
+fn apply_units(scan: &mut Scan, horizontal: Option<&str>, vertical: Option<&str>) {
+    if let (Some(horizontal), Some(vertical)) = (horizontal, vertical)
+        && horizontal.trim_start_matches("us-") != vertical.trim_start_matches("us-")
+    {
+        scan.warnings.push(format!(
+            "x and y are in {horizontal} but z is in {vertical}, which distorts slopes and round shapes; convert z first"
+        ));
+    }
+    scan.cloud.units = horizontal.map(String::from).or(scan.cloud.units.take());
+}
+
+/// The unit of the last `UNIT["name", metres` in upper-case well-known text.
+fn last_unit(text: &str) -> Option<&'static str> {
+    let (_, unit) = text.rsplit_once("UNIT[")?;
+    let metres: f64 = unit.split(['"']).nth(2)?.split([',', ']']).nth(1)?.trim().parse().ok()?;
+    UNITS.iter().find(|unit| (unit.2 / metres - 1.0).abs() < 1e-7).map(|unit| unit.0)
+}
+
+/// Refuses to join scans that state different units or EPSG codes. Well-known text can spell one system in many ways.
+pub(crate) fn check_same_frame(earlier: &Scan, scan: &Scan) -> Result<()> {
+    let code = |scan: &Scan| Some(scan.cloud.crs.as_ref()?.strip_prefix("EPSG:")?.split('+').next()?.to_owned());
+    let other = earlier.paths.first().map(|path| path.display().to_string()).unwrap_or_default();
+    if let (Some(theirs), Some(ours)) = (code(earlier), code(scan))
+        && theirs != ours
+    {
+        bail!("it is in EPSG:{ours} but {other} is in EPSG:{theirs}; project them into one system first");
+    }
+    if let (Some(theirs), Some(ours)) = (&earlier.cloud.units, &scan.cloud.units)
+        && theirs != ours
+    {
+        bail!("its unit is {} but that of {other} is {}; convert them to one unit first", quoted(ours), quoted(theirs));
+    }
+    Ok(())
+}

@@ -1,0 +1,49 @@
+//! ASPRS LAS 1.0 to 1.4, plain or compressed (LAZ, and so COPC).
+
+mod envelope;
+mod laz;
+mod slots;
+
+use glam::DVec3;
+
+pub(crate) use self::envelope::Envelope;
+use super::Format;
+use crate::error::Result;
+use crate::records::{decode, even_pieces};
+use crate::source::Source;
+use crate::{Attributes, Keep, Scan};
+
+pub(crate) const FORMAT: Format =
+    Format { name: "LAS", extensions: &["las", "laz"], recognises: |head, _| head.starts_with(b"LASF"), read };
+
+fn read(source: &Source, keep: Keep) -> Result<Scan> {
+    let envelope = Envelope::read(source)?;
+    let slots = if keep == Keep::Attributes { envelope.slots() } else { Vec::new() };
+    let attributes = Attributes::new(slots.iter().map(|slot| (&slot.name, slot.value_type())));
+    let (stride, scale, offset) = (envelope.stride(), envelope.scale(), envelope.offset());
+    let unpack = |records: &[u8], points: &mut [DVec3], bytes: &mut [u8]| {
+        for (point, record) in points.iter_mut().zip(records.chunks_exact(stride)) {
+            let integers = record[..12].as_chunks().0;
+            *point = DVec3::from([0, 1, 2].map(|axis| f64::from(i32::from_le_bytes(integers[axis])))) * scale + offset;
+        }
+        for (slot, field) in slots.iter().zip(attributes.fields()) {
+            for (record, out) in records.chunks_exact(stride).zip(bytes.chunks_exact_mut(attributes.stride())) {
+                slot.unpack(record, field, out);
+            }
+        }
+    };
+    let mut scan = if envelope.is_compressed() {
+        laz::read(source, &envelope, &attributes, unpack)?
+    } else {
+        let start = u64::from(envelope.header.offset_to_point_data);
+        envelope.check_room(source)?;
+        decode(&attributes, &even_pieces(envelope.count() as usize, stride), |_, records, buffer, points, bytes| {
+            source.fill(start + (records.start * stride) as u64..start + (records.end * stride) as u64, buffer)?;
+            unpack(buffer, points, bytes);
+            Ok(())
+        })?
+    };
+    envelope.annotate(&mut scan);
+    scan.las = Some(envelope.into());
+    Ok(scan)
+}

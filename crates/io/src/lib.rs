@@ -1,0 +1,33 @@
+//! Reads point clouds as scanners and people write them, and writes files whole or not at all.
+//!
+//! ```
+//! use gaussmap_io::{Keep, read_bytes};
+//!
+//! let scan = read_bytes("survey.csv", b"Z;X;Y\n0,5;1;2\n".to_vec(), Keep::Points)?;
+//! assert_eq!(scan.cloud.points[0].to_array(), [1.0, 2.0, 0.5]);
+//! # Ok::<(), gaussmap_io::Error>(())
+//! ```
+
+mod attributes;
+mod crs;
+mod error;
+mod formats;
+mod number;
+mod output;
+mod precision;
+mod read;
+mod records;
+mod rows;
+mod scalar;
+mod scan;
+mod source;
+
+pub use attributes::{Attributes, Field};
+pub use error::{Cause, Error};
+pub use formats::extensions as readable_extensions;
+pub use formats::npy::write as write_npy;
+pub use formats::ply::write as write_ply;
+pub use output::{Staged, check_outputs, discard_staged, write_file};
+pub use read::{Keep, read, read_all, read_bytes, read_points};
+pub use scalar::Scalar;
+pub use scan::{Extent, Scan};

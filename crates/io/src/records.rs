@@ -1,0 +1,192 @@
+//! Tables of points: which fields are the coordinates, and how to decode binary records on all threads.
+
+use std::ops::Range;
+
+use glam::DVec3;
+use rayon::prelude::*;
+
+use crate::error::{Result, bail, quoted};
+use crate::source::{BLOCK, Source, zeroed};
+use crate::{Attributes, Field, Keep, Scalar, Scan};
+
+/// No record may have more fields.
+pub(crate) const MOST_FIELDS: usize = 4096;
+
+/// What becomes of one field of a file's records.
+#[derive(Clone, Debug)]
+pub(crate) enum Role {
+    Coordinate(usize),
+    Attribute(Field),
+    Skipped,
+}
+
+/// The fields of a file's records, in the file's order.
+pub(crate) struct Layout {
+    pub fields: Vec<(Scalar, Role)>,
+    /// The attributes to keep, with no records yet.
+    pub attributes: Attributes,
+}
+
+impl Layout {
+    /// Takes `x`, `y` and `z`, in either case, as the coordinates. A field without a name is skipped.
+    pub fn new<S: AsRef<str>>(fields: &[(S, Scalar)], keep: Keep) -> Result<Self> {
+        if fields.len() > MOST_FIELDS {
+            bail!("a point has {} fields; the limit is {MOST_FIELDS}", fields.len());
+        }
+        let names: Vec<&str> = fields.iter().map(|(name, _)| name.as_ref()).collect();
+        let mut roles = vec![Role::Skipped; fields.len()];
+        for (axis, wanted) in ["x", "y", "z"].into_iter().enumerate() {
+            let Some(index) = names.iter().position(|name| name.eq_ignore_ascii_case(wanted)) else {
+                bail!("the points have no {wanted} coordinate: their fields are {}", quoted(names.join(" ")));
+            };
+            roles[index] = Role::Coordinate(axis);
+        }
+        let mut attributes = Attributes::default();
+        for (role, (name, scalar)) in roles.iter_mut().zip(fields) {
+            if keep == Keep::Attributes && matches!(role, Role::Skipped) && !name.as_ref().is_empty() {
+                *role = Role::Attribute(attributes.add_field(name.as_ref(), *scalar));
+            }
+        }
+        Ok(Self { fields: fields.iter().map(|(_, scalar)| *scalar).zip(roles).collect(), attributes })
+    }
+
+    /// The size of a binary record in bytes.
+    pub fn stride(&self) -> usize {
+        self.fields.iter().map(|(scalar, _)| scalar.size()).sum()
+    }
+
+    /// Decodes `count` packed records from byte `start` on.
+    pub fn read(&self, source: &Source, start: u64, count: u64, order: Order) -> Result<Scan> {
+        let stride = self.stride();
+        source.require(start, count, stride, "points")?;
+        let pieces = even_pieces(count as usize, stride);
+        decode(&self.attributes, &pieces, |_, records, buffer, points, attributes| {
+            source.fill(start + (records.start * stride) as u64..start + (records.end * stride) as u64, buffer)?;
+            let mut offset = 0;
+            for (scalar, role) in &self.fields {
+                let values = buffer[offset..].chunks_mut(stride);
+                self.store(*scalar, role, order, values, points, attributes);
+                offset += scalar.size();
+            }
+            Ok(())
+        })
+    }
+
+    /// Decodes `count` records stored field by field from byte `start` on. `widths` says how many neighbouring fields
+    /// are interleaved in each column.
+    pub fn read_columns(
+        &self,
+        source: &Source,
+        start: u64,
+        count: u64,
+        widths: &[usize],
+        order: Order,
+    ) -> Result<Scan> {
+        source.require(start, count, self.stride(), "points")?;
+        decode(
+            &self.attributes,
+            &even_pieces(count as usize, self.stride()),
+            |_, records, buffer, points, attributes| {
+                let (mut column_start, mut fields) = (start, self.fields.as_slice());
+                for &width in widths {
+                    let column = fields.split_off(..width).expect("the widths add up to the fields");
+                    let stride: usize = column.iter().map(|(scalar, _)| scalar.size()).sum();
+                    let first = column_start + (records.start * stride) as u64;
+                    source.fill(first..first + (records.len() * stride) as u64, buffer)?;
+                    let mut offset = 0;
+                    for (scalar, role) in column {
+                        self.store(*scalar, role, order, buffer[offset..].chunks_mut(stride), points, attributes);
+                        offset += scalar.size();
+                    }
+                    column_start += count * stride as u64;
+                }
+                Ok(())
+            },
+        )
+    }
+
+    /// Puts one field of a run of records in its place. Each of `values` starts with the field.
+    fn store<'a>(
+        &self,
+        scalar: Scalar,
+        role: &Role,
+        order: Order,
+        values: impl Iterator<Item = &'a mut [u8]>,
+        points: &mut [DVec3],
+        attributes: &mut [u8],
+    ) {
+        let values = values.map(|value| {
+            if order == Order::Big {
+                value[..scalar.size()].reverse();
+            }
+            &*value
+        });
+        match role {
+            Role::Coordinate(axis) => points.iter_mut().zip(values).for_each(|(p, value)| p[*axis] = scalar.get(value)),
+            Role::Attribute(field) => {
+                for (record, value) in attributes.chunks_mut(self.attributes.stride()).zip(values) {
+                    scalar.convert(value, scalar, &mut record[field.offset..]);
+                }
+            }
+            Role::Skipped => {}
+        }
+    }
+}
+
+/// The order of a number's bytes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Order {
+    Little,
+    Big,
+}
+
+/// The numbers of records in pieces of about one block each.
+pub(crate) fn even_pieces(records: usize, stride: usize) -> Vec<usize> {
+    let step = (BLOCK / stride.max(1)).max(1);
+    (0..records).step_by(step).map(|first| step.min(records - first)).collect()
+}
+
+/// Builds a scan on all threads from `pieces` of so many records each. `fill` gets a piece's index, its records, a
+/// scratch buffer, and its shares of the points and of the attribute bytes. The error of the earliest piece wins.
+pub(crate) fn decode(
+    attributes: &Attributes,
+    pieces: &[usize],
+    fill: impl Fn(usize, Range<usize>, &mut Vec<u8>, &mut [DVec3], &mut [u8]) -> Result<()> + Sync,
+) -> Result<Scan> {
+    let mut attributes = attributes.clone();
+    let (count, stride) = (pieces.iter().sum::<usize>(), attributes.stride());
+    let mut points = zeroed(count)?;
+    attributes.bytes = zeroed(count.saturating_mul(stride))?;
+    let (mut points_left, mut bytes_left, mut first) = (points.as_mut_slice(), attributes.bytes.as_mut_slice(), 0);
+    let mut shares = Vec::with_capacity(pieces.len());
+    for &len in pieces {
+        let share = points_left.split_off_mut(..len).zip(bytes_left.split_off_mut(..len * stride));
+        shares.push((first..first + len, share.expect("room for every piece")));
+        first += len;
+    }
+    let outcomes = shares
+        .into_par_iter()
+        .enumerate()
+        .map_init(Vec::new, |buffer, (piece, (records, share))| fill(piece, records, buffer, share.0, share.1));
+    outcomes.find_map_first(Result::err).map_or(Ok(()), Err)?;
+    Ok(Scan { attributes, ..Scan::from(points) })
+}
+
+/// Hands `sink` the binary form of `count` records, in order and in runs, which `encode` makes on all threads.
+pub(crate) fn encode(
+    count: usize,
+    stride: usize,
+    encode: impl Fn(usize, &mut [u8]) + Sync,
+    mut sink: impl FnMut(&[u8]) -> std::io::Result<()>,
+) -> std::io::Result<()> {
+    // Many LAZ chunks long, so that compression keeps all threads busy.
+    const RUN_BYTES: usize = 1 << 24;
+    let (run, mut buffer) = ((RUN_BYTES / stride).max(1), Vec::new());
+    for first in (0..count).step_by(run) {
+        buffer.clear();
+        buffer.resize(run.min(count - first) * stride, 0);
+        buffer.par_chunks_mut(stride).enumerate().for_each(|(index, record)| encode(first + index, record));
+        sink(&buffer)?;
+    }
+    Ok(())
+}

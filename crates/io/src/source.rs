@@ -1,0 +1,102 @@
+use std::fs::File;
+use std::io::{self, BufReader, Read};
+use std::ops::Range;
+use std::path::Path;
+
+use positioned_io::{ReadAt, Size, SizeCursor};
+
+use crate::error::{Result, bail};
+
+/// Work is shared out in pieces of about this many bytes, which stay in a core's cache.
+pub(crate) const BLOCK: usize = 1 << 18;
+/// No header and no line of text may be longer.
+pub(crate) const LONGEST_TEXT: usize = 1 << 20;
+
+/// The bytes of an input, which many threads may read at once.
+pub(crate) enum Source {
+    File(File, u64),
+    Memory(Vec<u8>),
+}
+
+impl Source {
+    /// Opens a file. A pipe, which can be read only once, goes into memory.
+    pub fn open(path: &Path) -> Result<Self> {
+        let file = File::open(path)?;
+        let metadata = file.metadata()?;
+        if metadata.is_dir() {
+            bail!("is a directory, not a file");
+        }
+        if metadata.is_file() { Ok(Self::File(file, metadata.len())) } else { Self::drain(file) }
+    }
+
+    pub fn drain(mut reader: impl Read) -> Result<Self> {
+        let mut bytes = Vec::new();
+        reader.read_to_end(&mut bytes)?;
+        Ok(Self::Memory(bytes))
+    }
+
+    pub fn len(&self) -> u64 {
+        match self {
+            Self::File(_, len) => *len,
+            Self::Memory(bytes) => bytes.len() as u64,
+        }
+    }
+
+    /// The end of `count` items of `size` bytes from `start`, or an error if the file ends before they do.
+    pub fn require(&self, start: u64, count: u64, size: usize, items: &str) -> Result<u64> {
+        match count.checked_mul(size as u64).and_then(|bytes| bytes.checked_add(start)) {
+            Some(end) if end <= self.len() => Ok(end),
+            _ => {
+                let held = self.len().saturating_sub(start) / size.max(1) as u64;
+                bail!("truncated: the file ends at byte {}, after {held} of {count} {items}", self.len())
+            }
+        }
+    }
+
+    /// Fills `buffer` with the bytes of `range`.
+    pub fn fill(&self, range: Range<u64>, buffer: &mut Vec<u8>) -> Result<()> {
+        if range.end > self.len() {
+            bail!("truncated: the file ends at byte {}, but its content runs to byte {}", self.len(), range.end);
+        }
+        buffer.resize((range.end - range.start) as usize, 0);
+        Ok(self.read_exact_at(range.start, buffer)?)
+    }
+
+    pub fn bytes(&self, start: u64, len: u64) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.fill(start..start.saturating_add(len), &mut bytes)?;
+        Ok(bytes)
+    }
+
+    /// The first `len` bytes, or all if there are fewer.
+    pub fn head(&self, len: usize) -> Result<Vec<u8>> {
+        self.bytes(0, self.len().min(len as u64))
+    }
+
+    pub fn reader(&self, start: u64) -> BufReader<SizeCursor<&Self>> {
+        BufReader::with_capacity(1 << 16, SizeCursor::new_pos(self, start))
+    }
+}
+
+impl ReadAt for Source {
+    fn read_at(&self, position: u64, buffer: &mut [u8]) -> io::Result<usize> {
+        match self {
+            Self::File(file, _) => file.read_at(position, buffer),
+            Self::Memory(bytes) => bytes.read_at(position, buffer),
+        }
+    }
+}
+
+impl Size for Source {
+    fn size(&self) -> io::Result<Option<u64>> {
+        Ok(Some(self.len()))
+    }
+}
+
+/// `len` zeros, or an error if there is no room for them. Their pages are not touched until they are written.
+pub(crate) fn zeroed<T: bytemuck::Zeroable>(len: usize) -> Result<Vec<T>> {
+    bytemuck::try_zeroed_vec(len).map_err(|()| {
+        let megabytes = (len as u128 * size_of::<T>() as u128) >> 20;
+        io::Error::new(io::ErrorKind::OutOfMemory, format!("not enough memory for {megabytes} MB of points")).into()
+    })
+}
