@@ -14,6 +14,7 @@
 //! ```
 
 mod births;
+pub mod gaussian;
 mod rivals;
 mod search;
 mod step;

@@ -17,8 +17,8 @@ const SETTLING_STEPS: usize = 12;
 /// A rival must save this many nats, so that the search ends.
 const LEAST_SAVING: f64 = 0.5;
 
-/// A cluster of fewer independent normals than this fits them whatever they are.
-const LEAST_COUNT: f64 = 2.0;
+/// Below this background, mending the clusters is likelier to help than adding one.
+const EXPLAINED: f64 = 0.02;
 
 /// The best mixture, and how the others compared.
 #[derive(Clone, Debug)]
@@ -27,6 +27,8 @@ pub struct Fit<'a> {
     pub mixture: Mixture<'a>,
     /// The least description length met with each number of clusters, from 0; `None` for a number never tried.
     pub curve: Vec<Option<f64>>,
+    /// Every new cluster that was given a trial, as it came out of it.
+    pub candidates: Vec<Cluster>,
 }
 
 /// Searches `bins` for the mixture of least description length. The floor on sigma is that of the bins.
@@ -34,7 +36,7 @@ pub fn fit<'a>(bins: &'a Bins, options: &Options) -> Fit<'a> {
     let search = |restart: usize| {
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(options.seed);
         (0..restart).for_each(|_| rng.jump());
-        let fit = Fit { mixture: Mixture::new(bins, Vec::new()), curve: vec![Some(0.0)] };
+        let fit = Fit { mixture: Mixture::new(bins, Vec::new()), curve: vec![Some(0.0)], candidates: Vec::new() };
         Search { fit, max_clusters: options.max_clusters, rng }.run()
     };
     if options.restarts <= 1 {
@@ -49,10 +51,12 @@ impl Fit<'_> {
         self.curve[clusters] = Some(self.curve[clusters].map_or(length, |least| least.min(length)));
     }
 
-    fn better(mut self, other: Self) -> Self {
+    /// The better mixture of two searches on the same bins, with all that either tried.
+    pub fn better(mut self, other: Self) -> Self {
         for (clusters, length) in other.curve.into_iter().enumerate() {
             length.into_iter().for_each(|length| self.record(clusters, length));
         }
+        self.candidates.extend(other.candidates);
         if other.mixture.description_length() < self.mixture.description_length() {
             self.mixture = other.mixture;
         }
@@ -69,18 +73,13 @@ struct Search<'a> {
 impl<'a> Search<'a> {
     /// Adds and replaces clusters for as long as either shortens the description.
     fn run(mut self) -> Fit<'a> {
-        if self.fit.mixture.bins().weight() >= LEAST_COUNT {
-            for _ in 0..4 * self.max_clusters {
-                let mut improved = false;
-                while self.add() {
-                    improved = true;
-                    if self.fit.mixture.background() < 0.02 {
-                        break;
-                    }
+        while !self.fit.mixture.bins().means().is_empty() {
+            if self.add() {
+                if self.fit.mixture.background() < EXPLAINED {
+                    self.replace();
                 }
-                if !(self.replace() || improved && self.fit.mixture.background() < 0.02) {
-                    break;
-                }
+            } else if !self.replace() {
+                break;
             }
         }
         self.fit
@@ -121,6 +120,7 @@ impl<'a> Search<'a> {
     fn challenge(&mut self, rival: Mixture<'a>, new: usize) -> bool {
         let (count, target) = (rival.clusters().len(), self.fit.mixture.description_length() - LEAST_SAVING);
         let mut rival = pursue(rival, count - new..count, TRIAL_STEPS, target);
+        self.fit.candidates.extend(&rival.clusters()[count - new..]);
         // The other clusters are given their chance to adapt if the rival is within one cluster's cost of winning.
         let allowance =
             rival.clusters().last().filter(|_| new < count).map_or(0.0, |last| last.parameter_cost(rival.bins()));
@@ -155,7 +155,7 @@ fn tidied(mixture: &Mixture) -> Option<Vec<Cluster>> {
         } else if let Some(twin) = twin {
             clusters[twin].weight += cluster.weight;
             clusters.remove(index);
-        } else if cluster.weight * bins.weight() < LEAST_COUNT {
+        } else if cluster.is_slight(bins) {
             clusters.remove(index);
         } else {
             continue;

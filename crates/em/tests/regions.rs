@@ -136,3 +136,17 @@ fn steps_climb_to_the_true_ring_and_never_fall() {
         assert_eq!(found.kind() == Kind::Cone, shape.kind() == Kind::Cone);
     }
 }
+
+#[test]
+fn gaussians_find_the_number_and_directions_of_planes() {
+    let shapes = [plane(0.0), plane(12.0), plane(90.0), Cluster::plane(DVec3::X, 0.0)];
+    for (count, seed) in (1..=4).flat_map(|count| (0..5).map(move |seed| (count, seed))) {
+        let (normals, turn) = draw(&shapes[..count], 600, seed);
+        let fit = gaussmap_em::gaussian::fit(&Bins::new(&normals, 0.01), 20);
+        assert_eq!(fit.clustering.clusters.len(), count);
+        assert_eq!(fit.curve[count], Some(fit.clustering.description_length));
+        for (shape, label) in shapes[..count].iter().zip(&fit.clustering.labels) {
+            assert!(fit.clustering.clusters[usize::from(label.unwrap())].arc_length(turn * shape.axis) < 0.005);
+        }
+    }
+}

@@ -16,6 +16,9 @@ const LEAST_REACH: f64 = 2.5;
 /// Rings closer than this many widths make a single hump, so they are one cluster.
 const LEAST_SEPARATION: f64 = 1.5;
 
+/// A cluster of fewer independent normals than this fits them whatever they are.
+const LEAST_COUNT: f64 = 2.0;
+
 /// The normals of a plane, cylinder or cone: those at one polar angle from an axis, and their opposites.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Cluster {
@@ -104,6 +107,11 @@ impl Cluster {
     /// Whether it is a cylinder or cone that the resolution of `bins` cannot tell from a plane.
     pub fn is_blob(&self, bins: &Bins) -> bool {
         self.kind() != Kind::Plane && self.reach().min(self.polar_angle) < LEAST_REACH * bins.width(self.sigma)
+    }
+
+    /// Whether it holds too few of the normals in `bins` to mean anything.
+    pub fn is_slight(&self, bins: &Bins) -> bool {
+        self.weight * bins.weight() < LEAST_COUNT
     }
 
     /// Whether it only repeats part of `other`: both are planes or both rings, and it runs along the other's ring.
