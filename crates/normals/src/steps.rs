@@ -1,0 +1,74 @@
+//! Quantisation: coordinates that were rounded, and depth that comes in steps.
+//!
+//! A small patch of such a scan often lies on one level, and so looks as exact as a CAD sample. What tells them apart
+//! is that *all* the points of a quantised scan lie on levels, and that neighbouring levels are about equally far apart.
+
+use glam::{DMat3, Vec3};
+use glamx::DSymmetricEigen3;
+
+use crate::{Patch, Points};
+
+/// Points that are examined: enough to land several times on each of a depth camera's levels.
+const SAMPLE: usize = 8192;
+/// Values closer than this, in cloud sizes, differ only by the rounding of f32 or of a fitted direction.
+const SAME_LEVEL: f32 = 2e-5;
+/// Fewer levels than this could be the faces of a part.
+const FEWEST_LEVELS: usize = 8;
+/// The share of the sample that must lie on regular levels. A part's curved and upright faces fall between them.
+const ON_LEVELS: f32 = 0.8;
+/// The gaps on either side of a regular level differ by less than this factor; a missing level makes it 2.
+const REGULAR: f32 = 2.3;
+/// A patch this thin for its width lies on one level.
+const EXACT: f32 = 1e-3;
+
+/// The levels of a scan along one direction.
+pub(crate) struct Steps {
+    direction: Vec3,
+    /// Ascending.
+    levels: Vec<f32>,
+}
+
+impl Steps {
+    /// Tries the coordinate axes, and the commonest normal of the exactly flat patches, for a depth frame that was turned.
+    pub fn find(points: &Points, patches: &[Patch]) -> Vec<Self> {
+        let stride = points.len().div_ceil(SAMPLE).max(1);
+        let sample: Vec<_> = (0..points.len()).step_by(stride).map(|index| points.get(index)).collect();
+        let turned = commonest_exact_normal(patches).filter(|normal| normal.abs().max_element() < 1.0 - f32::EPSILON);
+        Vec3::AXES.into_iter().chain(turned).filter_map(|direction| Self::along(direction, &sample)).collect()
+    }
+
+    /// The standard deviation that rounding to these levels adds across a patch.
+    pub fn noise(&self, patch: &Patch) -> f32 {
+        const GAPS: usize = 5;
+        let above = self.levels.partition_point(|&level| level < patch.centroid.dot(self.direction));
+        let first = above.saturating_sub(GAPS / 2 + 1).min(self.levels.len() - GAPS - 1);
+        let mut gaps: [f32; GAPS] = std::array::from_fn(|i| self.levels[first + i + 1] - self.levels[first + i]);
+        gaps.sort_unstable_by(f32::total_cmp);
+        gaps[1] / 12f32.sqrt() * patch.normal.dot(self.direction).abs()
+    }
+
+    fn along(direction: Vec3, sample: &[Vec3]) -> Option<Self> {
+        let mut values: Vec<_> = sample.iter().map(|point| point.dot(direction)).collect();
+        values.sort_unstable_by(f32::total_cmp);
+        let runs: Vec<_> = values.chunk_by(|a, b| b - a < SAME_LEVEL).collect();
+        let on_regular_level = |three: &[&[f32]]| {
+            let (below, above) = (three[1][0] - three[0][0], three[2][0] - three[1][0]);
+            let regular = three[1].len() > 1 && below < REGULAR * above && above < REGULAR * below;
+            if regular { three[1].len() } else { 0 }
+        };
+        let on_levels: usize = runs.windows(3).map(on_regular_level).sum();
+        (runs.len() >= FEWEST_LEVELS && on_levels as f32 >= ON_LEVELS * values.len() as f32)
+            .then(|| Self { direction, levels: runs.iter().map(|run| run[0]).collect() })
+    }
+}
+
+fn commonest_exact_normal(patches: &[Patch]) -> Option<Vec3> {
+    const TRIED: usize = 15;
+    let exact = |patch: &&Patch| patch.roughness.is_finite() && patch.thickness < EXACT * patch.width;
+    let normals: Vec<_> = patches.iter().filter(exact).map(|patch| patch.normal).collect();
+    let like = |normal: Vec3| normals.iter().filter(move |other| other.cross(normal).length() < EXACT);
+    let mode = normals.iter().step_by(normals.len().div_ceil(TRIED).max(1)).max_by_key(|&&n| like(n).count())?;
+    let outer = |n: glam::DVec3| DMat3::from_cols(n * n.x, n * n.y, n * n.z);
+    let scatter: DMat3 = like(*mode).map(|normal| outer(normal.as_dvec3())).sum();
+    Some(DSymmetricEigen3::new(scatter / like(*mode).count() as f64).eigenvectors.z_axis.as_vec3())
+}

@@ -1,0 +1,76 @@
+use std::ops::Range;
+
+use gaussmap_core::Cloud;
+use rayon::prelude::*;
+
+use crate::steps::Steps;
+use crate::tree::Tree;
+use crate::{Frame, Patch, Points, noise};
+
+/// A cell is at least this many times as wide as the noise, both as standard deviations, so that it shows a normal.
+const RESOLVED: f32 = 2.2;
+/// The least noise, over the distance from the frame's origin: a few roundings of f32.
+const ROUNDING: f32 = 8.0 * f32::EPSILON;
+/// The least noise, over a cell's width. Fits to exact data converge to about this.
+const EXACT: f32 = 2e-4;
+
+/// A cloud, sorted in space and cut into cells that know their noise. Lengths are in the units of its `frame`.
+pub struct Survey {
+    /// The map from the cloud's coordinates.
+    pub frame: Frame,
+    /// The distinct finite points, cell by cell.
+    pub points: Points,
+    /// The input record of each point.
+    pub records: Vec<u32>,
+    /// Each record that repeats another, and that other, which is among `records`.
+    pub twins: Vec<[u32; 2]>,
+    /// They cover `points`, in order.
+    pub cells: Vec<Cell>,
+}
+
+/// Some points that lie together: a few dozen, or as many as it takes to see a normal through the noise.
+#[derive(Clone, Debug)]
+pub struct Cell {
+    /// Indices into [`Survey::points`].
+    pub range: Range<usize>,
+    /// Their shape.
+    pub patch: Patch,
+    /// The standard deviation of points about their surface, hereabouts. It is positive.
+    pub noise: f32,
+}
+
+impl Survey {
+    /// Surveys a cloud of fewer than 2³² records.
+    pub fn new(cloud: &Cloud) -> Self {
+        let frame = Frame::of(&cloud.points);
+        let tree = Tree::new(&cloud.points, frame);
+        let patches: Vec<_> = tree.nodes.par_iter().map(|node| Patch::of_range(&tree.points, node.range())).collect();
+        let (steps, measured) = rayon::join(|| Steps::find(&tree.points, &patches), || noise::measure(&tree, &patches));
+
+        let mut cells = Vec::new();
+        let mut node = 0;
+        while node < tree.nodes.len() && !tree.points.is_empty() {
+            let patch = patches[node];
+            let stepped = steps.iter().map(|steps| steps.noise(&patch).powi(2)).sum::<f32>().sqrt();
+            let noise = measured[node].max(stepped);
+            let fuller_child =
+                tree.children(node).and_then(|c| c.into_iter().max_by_key(|&c| tree.nodes[c].range().len()));
+            if fuller_child.is_some_and(|child| patches[child].width >= RESOLVED * noise) {
+                node += 1;
+            } else {
+                let noise = noise.max(ROUNDING * (1.0 + patch.centroid.length())).max(EXACT * patch.width);
+                cells.push(Cell { range: tree.nodes[node].range(), patch, noise });
+                node += tree.nodes[node].size as usize;
+            }
+        }
+        Self { frame, points: tree.points, records: tree.records, twins: tree.twins, cells }
+    }
+
+    /// Puts a value for each point into the order of the cloud's `count` records. Dropped records get `missing`.
+    pub fn by_record<T: Copy>(&self, values: impl IntoIterator<Item = T>, count: usize, missing: T) -> Vec<T> {
+        let mut ordered = vec![missing; count];
+        self.records.iter().zip(values).for_each(|(&record, value)| ordered[record as usize] = value);
+        self.twins.iter().for_each(|&[twin, first]| ordered[twin as usize] = ordered[first as usize]);
+        ordered
+    }
+}
