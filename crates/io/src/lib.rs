@@ -9,6 +9,7 @@
 //! ```
 
 mod attributes;
+mod container;
 mod crs;
 mod error;
 mod formats;
@@ -23,6 +24,7 @@ mod scan;
 mod source;
 
 pub use attributes::{Attributes, Field};
+pub use container::Container;
 pub use error::{Cause, Error};
 pub use formats::extensions as readable_extensions;
 pub use formats::npy::write as write_npy;
