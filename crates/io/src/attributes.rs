@@ -4,6 +4,8 @@ use crate::Scalar;
 use crate::error::Result;
 use crate::source::zeroed;
 
+pub(crate) const COLOURS: [&str; 3] = ["red", "green", "blue"];
+
 /// One named number in each record.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Field {
@@ -65,7 +67,7 @@ impl Attributes {
 
     /// The field of that name, in any letter case.
     pub fn field(&self, name: &str) -> Option<&Field> {
-        self.fields.iter().find(|field| field.name.eq_ignore_ascii_case(name))
+        self.fields.iter().find(|field| field.is_called(name))
     }
 
     /// The value that one of this table's fields has in a record.
@@ -85,11 +87,33 @@ impl Attributes {
         &self.bytes[record * stride..][..stride]
     }
 
+    /// The fields of this table that `added` does not replace, then those of `added`, each with its table.
+    pub(crate) fn with<'a>(&'a self, added: &'a Self) -> impl Iterator<Item = (&'a Self, &'a Field)> {
+        let kept = self.fields.iter().filter(|field| added.field(&field.name).is_none());
+        kept.map(move |field| (self, field)).chain(added.fields.iter().map(move |field| (added, field)))
+    }
+
+    /// The value of full brightness in the colour fields: 1, 255 or 65535, whichever is the least that no value exceeds.
+    /// The type does not tell, since many writers put 8-bit colour in LAS's 16 bits or in floats.
+    pub(crate) fn colour_depth(&self) -> f64 {
+        let channels: Vec<_> = COLOURS.iter().filter_map(|name| self.field(name)).collect();
+        let exceeds = |depth: f64| {
+            channels
+                .iter()
+                .any(|channel| self.bytes.par_chunks(self.stride()).any(|record| channel.get(record) > depth))
+        };
+        match () {
+            () if channels.iter().all(|channel| channel.scalar.is_float()) && !exceeds(1.0) => 1.0,
+            () if !exceeds(255.0) => 255.0,
+            () => 65535.0,
+        }
+    }
+
     /// Tables with their numbers of records, one after another. A field that a table lacks is 0 in its records.
     pub(crate) fn concatenate(tables: &[(&Self, usize)]) -> Result<Self> {
         let mut fields: Vec<(&str, Scalar)> = Vec::new();
         for field in tables.iter().flat_map(|(table, _)| &table.fields) {
-            match fields.iter_mut().find(|(name, _)| name.eq_ignore_ascii_case(&field.name)) {
+            match fields.iter_mut().find(|(name, _)| field.is_called(name)) {
                 Some((_, scalar)) if *scalar != field.scalar => *scalar = common_type(*scalar, field.scalar),
                 Some(_) => {}
                 None => fields.push((&field.name, field.scalar)),
@@ -112,7 +136,19 @@ impl Attributes {
     }
 }
 
+/// CloudCompare loads the PLY properties whose names start with this, and drops it from their names.
+pub(crate) const SCALAR_PREFIX: &str = "scalar_";
+
 impl Field {
+    /// Its name without CloudCompare's prefix.
+    pub(crate) fn plain_name(&self) -> &str {
+        self.name.strip_prefix(SCALAR_PREFIX).unwrap_or(&self.name)
+    }
+
+    fn is_called(&self, name: &str) -> bool {
+        self.plain_name().eq_ignore_ascii_case(name.strip_prefix(SCALAR_PREFIX).unwrap_or(name))
+    }
+
     #[inline]
     pub(crate) fn get(&self, record: &[u8]) -> f64 {
         self.scalar.get(&record[self.offset..])
@@ -139,15 +175,14 @@ fn common_type(a: Scalar, b: Scalar) -> Scalar {
 }
 
 /// The name under which viewers look for an attribute.
-pub(crate) fn usual_name(name: &str) -> &str {
-    const NAMES: [&[&str]; 7] = [
+fn usual_name(name: &str) -> &str {
+    const NAMES: [&[&str]; 6] = [
         &["nx", "normal_x", "normalx", "normal x", "normals:0"],
         &["ny", "normal_y", "normaly", "normal y", "normals:1"],
         &["nz", "normal_z", "normalz", "normal z", "normals:2"],
         &["red", "r", "diffuse_red"],
         &["green", "g", "diffuse_green"],
         &["blue", "b", "diffuse_blue"],
-        &["classification", "scalar_classification"],
     ];
     NAMES.iter().find(|names| names.iter().any(|known| known.eq_ignore_ascii_case(name))).map_or(name, |names| names[0])
 }

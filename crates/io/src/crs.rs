@@ -13,6 +13,16 @@ const UNITS: [(&str, u16, f64); 6] = [
     ("cm", 1033, 0.01),
 ];
 
+// GeoTIFF keys, and the values of the first.
+const MODEL_TYPE: u16 = 1024;
+const GEOGRAPHIC_CRS: u16 = 2048;
+const PROJECTED_CRS: u16 = 3072;
+const LINEAR_UNITS: u16 = 3076;
+const VERTICAL_CRS: u16 = 4096;
+const VERTICAL_UNITS: u16 = 4099;
+const MODEL_GEOGRAPHIC: u16 = 2;
+const MODEL_PROJECTED: u16 = 1;
+
 /// Notes a reference system given as well-known text (version 1 or 2) or as an `EPSG:` code.
 pub(crate) fn apply_text(scan: &mut Scan, text: &str) {
     let text = text.trim_matches(|c: char| c.is_whitespace() || c == '\0');
@@ -34,13 +44,6 @@ pub(crate) fn apply_text(scan: &mut Scan, text: &str) {
 
 /// Notes a reference system given as a GeoTIFF key directory: groups of four words, the first a header.
 pub(crate) fn apply_geo_keys(scan: &mut Scan, directory: &[u8]) {
-    const MODEL_TYPE: u16 = 1024;
-    const GEOGRAPHIC_CRS: u16 = 2048;
-    const PROJECTED_CRS: u16 = 3072;
-    const LINEAR_UNITS: u16 = 3076;
-    const VERTICAL_CRS: u16 = 4096;
-    const VERTICAL_UNITS: u16 = 4099;
-    const MODEL_GEOGRAPHIC: u16 = 2;
     let words: Vec<u16> = directory.as_chunks().0.iter().map(|&word| u16::from_le_bytes(word)).collect();
     let key = |id| words.as_chunks::<4>().0.iter().skip(1).find(|key| key[..2] == [id, 0]).map(|key| key[3]);
     // 0 is "undefined", and 32767 and above "user-defined".
@@ -58,6 +61,16 @@ pub(crate) fn apply_geo_keys(scan: &mut Scan, directory: &[u8]) {
     }
 }
 
+/// The GeoTIFF key directory for a reference system such as `EPSG:25832` or `EPSG:25832+5783`.
+pub(crate) fn geo_keys(crs: &str, geographic: bool) -> Option<Vec<u8>> {
+    let codes: Vec<u16> = crs.strip_prefix("EPSG:")?.split('+').map(|code| code.parse().ok()).collect::<Option<_>>()?;
+    let (model, horizontal) =
+        if geographic { (MODEL_GEOGRAPHIC, GEOGRAPHIC_CRS) } else { (MODEL_PROJECTED, PROJECTED_CRS) };
+    let mut words = vec![1, 1, 0, 1 + codes.len().min(2) as u16, MODEL_TYPE, 0, 1, model];
+    words.extend([horizontal, VERTICAL_CRS].into_iter().zip(codes).flat_map(|(key, code)| [key, 0, 1, code]));
+    Some(words.into_iter().flat_map(u16::to_le_bytes).collect())
+}
+
 fn apply_units(scan: &mut Scan, horizontal: Option<&str>, vertical: Option<&str>) {
     if let (Some(horizontal), Some(vertical)) = (horizontal, vertical)
         && horizontal.trim_start_matches("us-") != vertical.trim_start_matches("us-")
@@ -72,7 +85,12 @@ fn apply_units(scan: &mut Scan, horizontal: Option<&str>, vertical: Option<&str>
 /// The unit of the last `UNIT["name", metres` in upper-case well-known text.
 fn last_unit(text: &str) -> Option<&'static str> {
     let (_, unit) = text.rsplit_once("UNIT[")?;
-    let metres: f64 = unit.split(['"']).nth(2)?.split([',', ']']).nth(1)?.trim().parse().ok()?;
+    let [_, name, size, ..] = unit.splitn(3, '"').collect::<Vec<_>>()[..] else { return None };
+    let metres: f64 = size.split([',', ']']).nth(1)?.trim().parse().ok()?;
+    // Some writers give every unit the size 1.
+    if metres == 1.0 && !name.starts_with('M') {
+        return None;
+    }
     UNITS.iter().find(|unit| (unit.2 / metres - 1.0).abs() < 1e-7).map(|unit| unit.0)
 }
 

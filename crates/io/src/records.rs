@@ -12,6 +12,9 @@ use crate::{Attributes, Field, Keep, Scalar, Scan};
 /// No record may have more fields.
 pub(crate) const MOST_FIELDS: usize = 4096;
 
+/// The names and types of a file's fields.
+pub(crate) type Named = Vec<(String, Scalar)>;
+
 /// What becomes of one field of a file's records.
 #[derive(Clone, Debug)]
 pub(crate) enum Role {

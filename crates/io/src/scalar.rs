@@ -54,6 +54,7 @@ impl Scalar {
 
     /// The little-endian value at the start of `bytes`.
     #[inline]
+    #[expect(clippy::unnecessary_cast, reason = "one cast serves every type")]
     pub(crate) fn get(self, bytes: &[u8]) -> f64 {
         with_type!(self, T => T::from_le_bytes(*bytes.first_chunk().expect("a whole value")) as f64)
     }

@@ -5,6 +5,7 @@ use glam::DVec3;
 use rayon::prelude::*;
 
 use super::Format;
+use crate::attributes::COLOURS;
 use crate::error::{Cause, Result, bail};
 use crate::source::Source;
 use crate::{Attributes, Keep, Scalar, Scan, crs};
@@ -40,7 +41,7 @@ fn read_scan(source: &Source, stored: &PointCloud, keep: Keep) -> Result<Scan> {
     let mut attributes = Attributes::default();
     let mut field =
         |present: bool, name, scalar| (present && keep == Keep::Attributes).then(|| attributes.add_field(name, scalar));
-    let colours = ["red", "green", "blue"].map(|name| field(stored.has_color(), name, Scalar::U8));
+    let colours = COLOURS.map(|name| field(stored.has_color(), name, Scalar::U8));
     let intensity = field(stored.has_intensity(), "intensity", Scalar::F32);
     let grid = ["row", "column"].map(|name| field(stored.has_row_column(), name, Scalar::I32));
     let fields: Vec<_> = colours.into_iter().chain([intensity]).chain(grid).collect();

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use super::Format;
 use crate::error::{Result, bail, quoted};
 use crate::number::count;
-use crate::records::{Layout, MOST_FIELDS, Order};
+use crate::records::{Layout, MOST_FIELDS, Named, Order};
 use crate::source::{LONGEST_TEXT, Source};
 use crate::{Attributes, Keep, Scalar, Scan};
 
@@ -71,7 +71,7 @@ fn read(source: &Source, keep: Keep) -> Result<Scan> {
 const WIDEST_ROW: u64 = 16;
 
 /// The fields of a list such as `('x', '<f4'), ('y', '<f4')`.
-fn named_fields(list: &str) -> Result<(Vec<(String, Scalar)>, Order)> {
+fn named_fields(list: &str) -> Result<(Named, Order)> {
     let (mut fields, mut order) = (Vec::new(), None);
     for field in list.split_inclusive(')').filter(|field| field.contains('(')) {
         let [_, name, _, code, ")"] = field.split('\'').collect::<Vec<_>>()[..] else {

@@ -3,6 +3,7 @@
 use glam::DVec3;
 
 use super::Format;
+use crate::attributes::COLOURS;
 use crate::error::{Result, bail};
 use crate::number::{numbers, words};
 use crate::rows::{Rows, lines};
@@ -28,8 +29,7 @@ fn read(source: &Source, keep: Keep) -> Result<Scan> {
         bail!("there are no vertices: no line starts with `v`");
     }
     let coloured = keep == Keep::Attributes && rows.map(0..1, |line| Ok(words(line).count() >= 7))?[0];
-    let attributes =
-        Attributes::new(["red", "green", "blue"].map(|name| (name, Scalar::U8)).into_iter().filter(|_| coloured));
+    let attributes = Attributes::new(COLOURS.map(|name| (name, Scalar::U8)).into_iter().filter(|_| coloured));
     rows.scan(0..rows.len(), &attributes, |line, colour| {
         let values = &line.trim_ascii_start()[1..];
         if coloured && let Ok([_, _, _, channels @ ..]) = numbers::<6>(values) {

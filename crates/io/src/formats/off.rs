@@ -1,6 +1,7 @@
 //! The vertices of an Object File Format mesh.
 
 use super::Format;
+use crate::attributes::COLOURS;
 use crate::error::{Result, bail};
 use crate::number::{count, words};
 use crate::records::Layout;
@@ -46,7 +47,7 @@ fn read(source: &Source, keep: Keep) -> Result<Scan> {
     if has(b'C') && !vertices.is_empty() {
         let fractions = |line: &[u8]| Ok(words(line).skip(fields.len()).take(3).any(|word| word.contains(&b'.')));
         let scalar = if rows.map(vertices.start..vertices.start + 1, fractions)?[0] { Scalar::F32 } else { Scalar::U8 };
-        fields.extend(["red", "green", "blue"].map(|name| (name, scalar)));
+        fields.extend(COLOURS.map(|name| (name, scalar)));
     }
     rows.table(vertices, &Layout::new(&fields, keep)?)
 }

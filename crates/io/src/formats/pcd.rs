@@ -5,9 +5,10 @@ use std::collections::HashMap;
 use glam::DVec3;
 
 use super::Format;
+use crate::attributes::COLOURS;
 use crate::error::{Result, bail, quoted};
 use crate::number::{count, numbers, words};
-use crate::records::{Layout, MOST_FIELDS, Order};
+use crate::records::{Layout, MOST_FIELDS, Named, Order};
 use crate::rows::{Rows, is_not_comment, lines};
 use crate::source::Source;
 use crate::{Attributes, Keep, Scalar, Scan};
@@ -50,7 +51,7 @@ impl<'a> Header<'a> {
     }
 
     /// Every number of a record, and how many of them each declared field has.
-    fn fields(&self) -> Result<(Vec<(String, Scalar)>, Vec<usize>)> {
+    fn fields(&self) -> Result<(Named, Vec<usize>)> {
         let names: Vec<_> =
             words(self.get("FIELDS").or(self.get("COLUMNS")).ok_or("the header has no FIELDS")?).collect();
         let list = |keyword: &str, default: &'static [u8]| -> Result<Vec<&[u8]>> {
@@ -151,7 +152,7 @@ fn is_packed_colour(name: &str) -> bool {
 fn unpack_colour(attributes: &mut Attributes, name: &str) {
     let Some(packed) = attributes.field(name) else { return };
     let others: Vec<_> = attributes.fields().iter().filter(|field| *field != packed).collect();
-    let mut table = Attributes::new(["red", "green", "blue"].map(|channel| (channel, Scalar::U8)));
+    let mut table = Attributes::new(COLOURS.map(|channel| (channel, Scalar::U8)));
     let copies: Vec<_> = others.into_iter().map(|field| (field, table.add_field(&field.name, field.scalar))).collect();
     let (records, stride) = (attributes.bytes.chunks(attributes.stride()), table.stride());
     table.bytes = vec![0; records.len() * stride];

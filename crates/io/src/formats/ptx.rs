@@ -4,6 +4,7 @@ use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
 
 use super::Format;
+use crate::attributes::COLOURS;
 use crate::error::Result;
 use crate::number::{count, numbers, words};
 use crate::records::Layout;
@@ -32,7 +33,7 @@ fn read(source: &Source, keep: Keep) -> Result<Scan> {
 
         let width = rows.map(points.start..points.end.min(points.start + 1), |line| Ok(words(line).count()))?;
         let mut fields = vec![("x", Scalar::F64), ("y", Scalar::F64), ("z", Scalar::F64), ("intensity", Scalar::F32)];
-        fields.extend(["red", "green", "blue"].map(|name| (name, Scalar::U8)));
+        fields.extend(COLOURS.map(|name| (name, Scalar::U8)));
         fields.truncate(width.first().map_or(3, |width| *width.max(&3)));
         let mut scan = rows.table(points, &Layout::new(&fields, keep)?)?;
 

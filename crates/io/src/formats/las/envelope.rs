@@ -17,7 +17,7 @@ pub(super) const GEO_KEYS: Key = ("LASF_Projection", 34735);
 const WAVEFORMS: Key = ("LASF_Spec", 65535);
 
 /// The bits of the point format that mark it as compressed.
-pub(super) const COMPRESSED: u8 = 0b1100_0000;
+const COMPRESSED: u8 = 0b1100_0000;
 
 /// The header and the variable-length records.
 #[derive(Debug)]

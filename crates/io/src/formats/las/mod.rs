@@ -1,12 +1,15 @@
 //! ASPRS LAS 1.0 to 1.4, plain or compressed (LAZ, and so COPC).
 
 mod envelope;
+mod grid;
 mod laz;
 mod slots;
+mod write;
 
 use glam::DVec3;
 
 pub(crate) use self::envelope::Envelope;
+pub use self::write::{write_las, write_laz};
 use super::Format;
 use crate::error::Result;
 use crate::records::{decode, even_pieces};

@@ -1,8 +1,10 @@
 //! Where each attribute lies in a LAS point record.
 
-use crate::Field;
+use rayon::prelude::*;
+
 use crate::Scalar::{self, *};
 use crate::records::MOST_FIELDS;
+use crate::{Attributes, Field};
 
 /// The size of one field's description in the extra-bytes record.
 pub(super) const DESCRIPTOR: usize = 192;
@@ -47,6 +49,37 @@ impl Slot {
             Coding::Plain => self.scalar.convert(stored, field.scalar, &mut out[field.offset..]),
             Coding::Bits { first, count } => out[field.offset] = (stored[0] >> first) & ((1 << count) - 1),
             Coding::Scaled { scale, shift } => field.put(self.scalar.get(stored) * scale + shift, out),
+        }
+    }
+
+    /// Copies the `field` of `values` into a LAS `record` in which this slot is still zero.
+    #[inline]
+    pub fn pack(&self, values: &[u8], field: &Field, record: &mut [u8]) {
+        let stored = &mut record[self.offset..];
+        match self.coding {
+            Coding::Plain => field.scalar.convert(&values[field.offset..], self.scalar, stored),
+            Coding::Bits { first, .. } => stored[0] |= (field.get(values) as u8) << first,
+            Coding::Scaled { scale, shift } => {
+                let value = (field.get(values) - shift) / scale;
+                self.scalar.put(if self.scalar.is_float() { value } else { value.round() }, stored);
+            }
+        }
+    }
+
+    /// Whether packing keeps every value that `field` has in `table`.
+    pub fn holds(&self, table: &Attributes, field: &Field) -> bool {
+        let fits = |value: f64| match self.coding {
+            Coding::Bits { count, .. } => value == f64::from(value as u8) && value < f64::from(1 << count),
+            _ => {
+                let mut stored = [0; 8];
+                self.scalar.put(value, &mut stored);
+                self.scalar.get(&stored) == value || (value.is_nan() && self.scalar.is_float())
+            }
+        };
+        match self.coding {
+            Coding::Plain if field.scalar == self.scalar => true,
+            Coding::Scaled { .. } => true,
+            _ => table.bytes.par_chunks(table.stride()).all(|record| fits(field.get(record))),
         }
     }
 }

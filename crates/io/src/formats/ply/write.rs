@@ -1,6 +1,7 @@
 use std::io::{self, Write};
 
 use super::header::type_name;
+use crate::attributes::{COLOURS, SCALAR_PREFIX};
 use crate::records::encode;
 use crate::{Attributes, Field, Scalar, Scan};
 
@@ -8,12 +9,14 @@ use crate::{Attributes, Field, Scalar, Scan};
 const LONGEST_COMMENT: usize = 1000;
 
 /// Writes a scan as binary PLY: every record in order, in double precision, with its attributes and then those of
-/// `added`, which replace any of the same name.
+/// `added`, which replace any of the same name. Added fields other than normals and colours get the prefix `scalar_`.
 pub fn write(out: &mut dyn Write, scan: &Scan, added: &Attributes) -> io::Result<()> {
-    let kept = scan.attributes.fields().iter().filter(|field| added.field(&field.name).is_none());
-    let sources = kept.map(|field| (&scan.attributes, field)).chain(added.fields().iter().map(|field| (added, field)));
     let mut layout = Attributes::default();
-    let columns: Vec<_> = sources.map(|(table, field)| Column::new(table, field, &mut layout)).collect();
+    let columns = scan
+        .attributes
+        .with(added)
+        .map(|(table, field)| Column::new(table, field, std::ptr::eq(table, added), &mut layout));
+    let columns: Vec<_> = columns.collect();
 
     let points = &scan.cloud.points;
     writeln!(out, "ply\nformat binary_little_endian 1.0")?;
@@ -31,9 +34,9 @@ pub fn write(out: &mut dyn Write, scan: &Scan, added: &Attributes) -> io::Result
     let record = |index: usize, bytes: &mut [u8]| {
         let (point, rest) = bytes.split_at_mut(24);
         point.copy_from_slice(points[index].to_array().map(f64::to_le_bytes).as_flattened());
-        for Column { table, from, to, divisor } in &columns {
-            match divisor {
-                Some(divisor) => to.put((table.value(from, index) / divisor).floor(), rest),
+        for Column { table, from, to, gain } in &columns {
+            match gain {
+                Some(gain) => to.put((table.value(from, index) * gain).round(), rest),
                 None => from.copy(table.record(index), to, rest),
             }
         }
@@ -46,25 +49,22 @@ struct Column<'a> {
     table: &'a Attributes,
     from: &'a Field,
     to: Field,
-    divisor: Option<f64>,
+    /// What brings a colour to the 8 bits that viewers expect.
+    gain: Option<f64>,
 }
 
 impl<'a> Column<'a> {
-    fn new(table: &'a Attributes, from: &'a Field, layout: &mut Attributes) -> Self {
-        let name = from.name.replace(|c: char| !c.is_ascii_graphic(), "_");
-        let (scalar, divisor) = match from.scalar {
-            // Viewers expect 8-bit colour. LAS has 16 bits for it, of which many writers use only the lower 8.
-            Scalar::U16 if COLOURS.contains(&name.as_str()) => (Scalar::U8, has_deep_colour(table).then_some(256.0)),
+    fn new(table: &'a Attributes, from: &'a Field, is_added: bool, layout: &mut Attributes) -> Self {
+        let mut name = from.name.replace(|c: char| !c.is_ascii_graphic(), "_");
+        let is_colour = COLOURS.contains(&name.as_str());
+        if is_added && !is_colour && !["nx", "ny", "nz"].contains(&name.as_str()) {
+            name.insert_str(0, SCALAR_PREFIX);
+        }
+        let (scalar, gain) = match from.scalar {
+            scalar if is_colour && scalar != Scalar::U8 => (Scalar::U8, Some(255.0 / table.colour_depth())),
             Scalar::I64 | Scalar::U64 => (Scalar::F64, None),
             scalar => (scalar, None),
         };
-        Self { table, from, to: layout.add_field(&name, scalar), divisor }
+        Self { table, from, to: layout.add_field(&name, scalar), gain }
     }
-}
-
-const COLOURS: [&str; 3] = ["red", "green", "blue"];
-
-fn has_deep_colour(table: &Attributes) -> bool {
-    let mut channels = COLOURS.iter().filter_map(|name| table.field(name));
-    channels.any(|channel| table.bytes.chunks(table.stride()).any(|record| channel.get(record) > 255.0))
 }

@@ -14,7 +14,7 @@ use crate::error::{Result, bail, quoted};
 use crate::records::{Layout, Role};
 use crate::rows::{Rows, error_at, lines};
 use crate::source::{LONGEST_TEXT, Source};
-use crate::{Attributes, Keep, Scan};
+use crate::{Keep, Scan};
 
 pub(crate) const FORMAT: Format = Format {
     name: "text",
@@ -109,7 +109,6 @@ impl Table {
                 format!("truncated: the file ends within the row {}", quoted(last)),
             ));
         }
-        self.narrow_colours(&mut scan.attributes);
         scan.cloud.units = self.columns.units.map(String::from);
         scan.geographic = self.columns.geographic;
         scan.warnings.extend(self.columns.warning.clone());
@@ -133,26 +132,5 @@ impl Table {
         let regular = others.iter().all(|other| other == usual);
         own.len() < usual.len()
             || (regular && own[..own.len() - 1] == usual[..usual.len() - 1] && own.last() < usual.last())
-    }
-
-    /// Stores the colours as bytes if that loses nothing, since viewers take floating-point colours to run from 0 to 1.
-    fn narrow_colours(&self, attributes: &mut Attributes) {
-        let channels: Vec<_> = ["red", "green", "blue"].iter().filter_map(|name| attributes.field(name)).collect();
-        let records = || attributes.bytes.chunks(attributes.stride());
-        let values = || records().flat_map(|record| channels.iter().map(|channel| channel.get(record)));
-        if channels.len() < 3
-            || !values().all(|value| value == f64::from(value as u8))
-            || values().all(|value| value <= 1.0)
-        {
-            return;
-        }
-        let narrow = |field| if channels.contains(&field) { crate::Scalar::U8 } else { field.scalar };
-        let mut table = Attributes::new(attributes.fields().iter().map(|field| (&field.name, narrow(field))));
-        let mut bytes = vec![0; records().len() * table.stride()];
-        for (record, out) in records().zip(bytes.chunks_mut(table.stride())) {
-            attributes.fields().iter().zip(table.fields()).for_each(|(from, to)| from.copy(record, to, out));
-        }
-        table.bytes = bytes;
-        *attributes = table;
     }
 }

@@ -1,0 +1,90 @@
+//! Arguments that several commands share.
+
+use std::borrow::Cow;
+use std::marker::PhantomData;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::builder::PossibleValuesParser;
+use clap::{Args, ValueHint};
+use gaussmap::io::Extent;
+use gaussmap::{Cloud, Crop, Keep, Save, Scan, Selection, UNITS};
+
+use crate::warn;
+
+/// The cloud to work on.
+#[derive(Args)]
+pub struct Input {
+    /// Point cloud files, taken as one cloud in the order given; `-` is standard input
+    #[arg(required = true, value_name = "IN", value_hint = ValueHint::FilePath)]
+    pub paths: Vec<PathBuf>,
+    /// Work only on the points in this box: XMIN,YMIN,ZMIN,XMAX,YMAX,ZMAX or XMIN,YMIN,XMAX,YMAX
+    #[arg(long, value_name = "BOX", allow_hyphen_values = true, display_order = 50)]
+    crop: Option<Crop>,
+    /// Work only on the points of these LAS classes, such as 6 for buildings or 2,6
+    #[arg(long, value_name = "LIST", value_delimiter = ',', display_order = 51)]
+    classes: Vec<u8>,
+    /// The unit that the coordinates are in, where the file does not say. Nothing is converted
+    #[arg(long, value_name = "UNIT", value_parser = PossibleValuesParser::new(UNITS), ignore_case = true, display_order = 52)]
+    units: Option<String>,
+}
+
+impl Input {
+    /// Reads the files and passes on their warnings. `keep` is what the outputs need.
+    pub fn read(&self, keep: Keep) -> Result<Scan> {
+        let mut scan = gaussmap::io::read_all(&self.paths, self.selection().keep(keep))?;
+        scan.warnings.iter().for_each(warn);
+        if let Some(units) = self.units.as_ref().map(|units| units.to_lowercase())
+            && let Some(stated) = scan.cloud.units.replace(units.clone()).filter(|stated| *stated != units)
+        {
+            warn(format_args!("the input says that its unit is {stated}; taking it as {units} without converting"));
+        }
+        Ok(scan)
+    }
+
+    /// The points of `scan` to work on.
+    pub fn select<'a>(&self, scan: &'a Scan) -> Result<Cow<'a, Cloud>> {
+        let cloud = self.selection().apply(scan)?;
+        if matches!(cloud, Cow::Owned(_)) && Extent::of(&cloud.points).points == 0 {
+            warn("--crop or --classes leaves no points; `gaussmap info` shows the bounds");
+        }
+        Ok(cloud)
+    }
+
+    fn selection(&self) -> Selection {
+        Selection { crop: self.crop, classes: self.classes.clone() }
+    }
+}
+
+/// The files to save a `T` in.
+#[derive(Args)]
+pub struct Outputs<T: Save> {
+    #[arg(
+        id = "output", short, long, value_name = "OUT", value_hint = ValueHint::FilePath, display_order = 0,
+        help = help::<T>(),
+    )]
+    pub paths: Vec<PathBuf>,
+    #[arg(skip)]
+    result: PhantomData<fn(T)>,
+}
+
+impl<T: Save> Outputs<T> {
+    /// Checks, before the work starts, that they can be written. Says how much of the inputs they need.
+    pub fn check(&self, inputs: &[PathBuf]) -> Result<Keep> {
+        Ok(T::check(&self.paths, inputs)?)
+    }
+
+    /// Writes them all, or none.
+    pub fn save(&self, result: &T) -> Result<()> {
+        Ok(result.save(&self.paths)?)
+    }
+}
+
+fn help<T: Save>() -> String {
+    let mut text = String::from("A file to write; may be repeated. Its extension chooses the content:");
+    for formats in T::FORMATS.chunk_by(|a, b| a.content == b.content) {
+        let extensions: Vec<_> = formats.iter().map(|format| format!(".{}", format.extension)).collect();
+        text += &format!("\n  {}: {}", extensions.join(", "), formats[0].content);
+    }
+    text
+}

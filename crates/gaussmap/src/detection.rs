@@ -1,0 +1,39 @@
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use gaussmap_core::{Model, Segmentation};
+use gaussmap_io::Scan;
+
+use crate::{Format, Save, formats};
+
+/// A model with the scan that it describes: all that any output needs. It displays as a table of its shapes.
+#[derive(Clone, Debug)]
+pub struct Detection {
+    /// The shapes.
+    pub model: Model,
+    /// For each record of the scan, a shape's id or [`UNLABELLED`](crate::UNLABELLED).
+    pub labels: Vec<i32>,
+    /// The records. A model that was loaded from a file has none.
+    pub scan: Arc<Scan>,
+}
+
+impl Detection {
+    /// Pairs a segmentation with the scan whose records it labels.
+    pub fn new(scan: impl Into<Arc<Scan>>, Segmentation { model, labels }: Segmentation) -> Self {
+        Self { model, labels, scan: scan.into() }
+    }
+
+    /// The signed distance from a record to its shape; NaN if it has none.
+    pub fn distance(&self, record: usize) -> f64 {
+        let shape = usize::try_from(self.labels[record]).ok().and_then(|id| self.model.shapes.get(id));
+        shape.map_or(f64::NAN, |shape| shape.surface.distance(self.scan.cloud.points[record]))
+    }
+}
+
+impl Save for Detection {
+    const FORMATS: &[Format<Self>] = formats::ALL;
+
+    fn inputs(&self) -> &[PathBuf] {
+        &self.scan.paths
+    }
+}

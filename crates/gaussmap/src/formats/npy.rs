@@ -1,0 +1,15 @@
+use gaussmap_io::{Attributes, Scalar, write_npy};
+
+use crate::{Detection, Format, Needs};
+
+pub(super) const FORMAT: Format<Detection> = Format {
+    extension: "npy",
+    content: "a shape id, or -1, for each input record",
+    needs: Needs::Points,
+    write: |Detection { labels, .. }, out| {
+        write_npy(
+            out,
+            &Attributes::from_fn([("shape_id", Scalar::I32)], labels.len(), |record| [labels[record].into()]),
+        )
+    },
+};

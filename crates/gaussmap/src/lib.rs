@@ -1,0 +1,22 @@
+//! Turns a raw 3D scan into the bounded planes, cylinders, cones, spheres and tori that it is made of.
+//!
+//! This crate gathers the others behind the calls that the command line and the Python package are thin layers over.
+
+mod detection;
+mod error;
+mod formats;
+mod info;
+mod save;
+mod selection;
+mod summary;
+mod table;
+
+pub use detection::Detection;
+pub use error::Error;
+pub use gaussmap_core::*;
+pub use gaussmap_io as io;
+pub use gaussmap_io::{Keep, Scan, read};
+pub use info::Info;
+pub use save::{Format, Needs, Save, write_json};
+pub use selection::{Crop, Selection, UNITS};
+pub use table::{Align, Table};

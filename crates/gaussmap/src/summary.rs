@@ -1,0 +1,117 @@
+//! A detection as a table for people to read.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use gaussmap_core::{DVec3, Kind, Model, Shape, Surface};
+
+use crate::Align::{Left, Right};
+use crate::{Detection, Table};
+
+/// More decimals than this show only rounding.
+const MOST_DECIMALS: usize = 9;
+
+impl fmt::Display for Detection {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let shapes = &self.model.shapes;
+        let mut table = Table::new([
+            ("id", Right),
+            ("kind", Left),
+            ("points", Right),
+            ("rms", Right),
+            ("position", Left),
+            ("normal or axis", Left),
+            ("±", Right),
+            ("size", Left),
+        ]);
+        // One precision for all shapes, a little finer than the typical noise, so that columns line up.
+        let mut noise: Vec<f64> = shapes.iter().map(|shape| shape.rms).collect();
+        noise.sort_by(f64::total_cmp);
+        let places = decimals(noise.get(noise.len() / 2).copied().unwrap_or(0.0)).min(MOST_DECIMALS - 3);
+        let width =
+            shapes.iter().flat_map(|shape| shape.surface.origin().to_array()).map(|v| fixed(v, places).len()).max();
+        for shape in shapes {
+            table.row([
+                shape.id.to_string(),
+                shape.surface.kind().to_string(),
+                shape.points.to_string(),
+                fixed(shape.rms, places + 1),
+                vector(shape.surface.origin(), places, width.unwrap_or(0)),
+                shape.surface.direction().map(|direction| vector(direction, 4, 7)).unwrap_or_default(),
+                shape.sigma.direction_deg.map(|sigma| format!("{sigma:.3}°")).unwrap_or_default(),
+                size(shape, places),
+            ]);
+        }
+        writeln!(f, "{table}{}{}", if shapes.is_empty() { "" } else { "\n" }, totals(&self.model))
+    }
+}
+
+/// The decimals that show the first significant digit of `value`.
+pub(crate) fn decimals(value: f64) -> usize {
+    ((-value.log10()).ceil() as usize).min(MOST_DECIMALS)
+}
+
+/// A number with so many decimals, and no sign if it rounds to zero.
+fn fixed(value: f64, decimals: usize) -> String {
+    let text = format!("{value:.decimals$}");
+    if text.bytes().all(|byte| b"-0.".contains(&byte)) { text.replace('-', "") } else { text }
+}
+
+fn vector(vector: DVec3, decimals: usize, width: usize) -> String {
+    vector.to_array().map(|value| format!("{:>width$}", fixed(value, decimals))).join(" ")
+}
+
+/// A value and its standard error, both to the error's second significant digit.
+fn measured(value: f64, sigma: Option<f64>, otherwise: usize) -> String {
+    match sigma.filter(|sigma| sigma.is_finite() && *sigma > 0.0) {
+        Some(sigma) => format!("{} ± {}", fixed(value, decimals(sigma / 10.0)), fixed(sigma, decimals(sigma / 10.0))),
+        None => fixed(value, otherwise),
+    }
+}
+
+fn size(shape: &Shape, places: usize) -> String {
+    let sigma = &shape.sigma;
+    let length = |name: &str, value, sigma| format!("{name} {}", measured(value, sigma, places));
+    let mut parts = match shape.surface {
+        Surface::Plane(_) => {
+            Vec::from_iter(shape.area.map(|area| format!("area {}", fixed(area, decimals(area / 1e3)))))
+        }
+        Surface::Sphere(sphere) => vec![length("radius", sphere.radius, sigma.radius)],
+        Surface::Cylinder(cylinder) => vec![length("radius", cylinder.radius, sigma.radius)],
+        Surface::Cone(cone) => vec![format!("half angle {}°", measured(cone.half_angle_deg, sigma.half_angle_deg, 3))],
+        Surface::Torus(torus) => vec![
+            length("radius", torus.major_radius, sigma.major_radius),
+            length("tube", torus.minor_radius, sigma.minor_radius),
+        ],
+    };
+    parts.extend(shape.length.map(|value| length("length", value, None)));
+    parts.extend(shape.arc_deg.map(|arc| format!("arc {arc:.0}°")));
+    parts.join(", ")
+}
+
+/// Such as `3 shapes (2 planes, 1 torus) with 97.5% of 12000 points. Lengths are in m; ± is one standard error.`
+fn totals(model: &Model) -> String {
+    if model.shapes.is_empty() {
+        return format!("No shapes in {}.", counted(model.points, "point"));
+    }
+    let mut kinds = BTreeMap::<Kind, usize>::new();
+    model.shapes.iter().for_each(|shape| *kinds.entry(shape.surface.kind()).or_default() += 1);
+    let kinds: Vec<_> = kinds.iter().map(|(kind, &count)| counted(count, &kind.to_string())).collect();
+    let share =
+        100.0 * model.shapes.iter().map(|shape| shape.points).sum::<usize>() as f64 / model.points.max(1) as f64;
+    let units = model.units.as_deref().map_or("the input's unit".into(), |units| units.replace(char::is_control, " "));
+    format!(
+        "{} ({}) with {share:.1}% of {}. Lengths are in {units}; ± is one standard error.",
+        counted(model.shapes.len(), "shape"),
+        kinds.join(", "),
+        counted(model.points, "point"),
+    )
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    match (count, noun) {
+        (1, _) => format!("1 {noun}"),
+        (_, "torus") => format!("{count} tori"),
+        _ => format!("{count} {noun}s"),
+    }
+}
