@@ -30,6 +30,7 @@ pub use formats::extensions as readable_extensions;
 pub use formats::las::{write_las, write_laz};
 pub use formats::npy::write as write_npy;
 pub use formats::ply::write as write_ply;
+pub use formats::xyz::write as write_text;
 pub use output::{Staged, check_outputs, discard_staged, write_file};
 pub use read::{Keep, read, read_all, read_bytes, read_points};
 pub use scalar::Scalar;

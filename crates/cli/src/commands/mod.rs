@@ -2,6 +2,7 @@
 
 mod completions;
 mod info;
+mod normals;
 
 use std::io::Write;
 
@@ -9,6 +10,7 @@ use anyhow::Result;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    Normals(normals::Normals),
     Info(info::Info),
     Completions(completions::Completions),
 }
@@ -16,6 +18,7 @@ pub enum Command {
 impl Command {
     pub fn run(self, out: &mut dyn Write) -> Result<()> {
         match self {
+            Self::Normals(command) => command.run(out),
             Self::Info(command) => command.run(out),
             Self::Completions(command) => command.run(out),
         }

@@ -10,7 +10,7 @@ pub(crate) mod ply;
 mod pts;
 mod ptx;
 mod stl;
-mod xyz;
+pub(crate) mod xyz;
 
 use std::path::Path;
 

@@ -2,6 +2,7 @@
 
 mod columns;
 mod dialect;
+mod write;
 
 use std::ops::Range;
 
@@ -9,6 +10,7 @@ use glam::DVec3;
 
 use self::columns::Columns;
 use self::dialect::Dialect;
+pub use self::write::write;
 use super::Format;
 use crate::error::{Result, bail, quoted};
 use crate::records::{Layout, Role};
