@@ -73,7 +73,7 @@ impl Patch {
                 loop {
                     let (patch, squares) = measure(&columns, &mask);
                     let worst = squares.iter().fold(0, |worst, square| worst.max(square.to_bits()));
-                    let limit = STRAY * STRAY * (sum(squares) / patch.count).max(ROUNDING * ROUNDING);
+                    let limit = STRAY * STRAY * (Points::sum(squares) / patch.count).max(ROUNDING * ROUNDING);
                     if strays == MOST_STRAYS || !patch.roughness.is_finite() || f32::from_bits(worst) <= limit {
                         return patch;
                     }
@@ -88,7 +88,7 @@ impl Patch {
 /// The patch of the lanes whose mask is 1, and their squared residuals.
 #[inline(always)]
 fn measure([x, y, z]: &[Lanes; 3], mask: &Lanes) -> (Patch, Lanes) {
-    let count = sum(*mask);
+    let count = Points::sum(*mask);
     let share = count.max(1.0).recip();
     // Means are taken from the first point, so that a flat patch far from the origin stays exactly flat.
     let first = Vec3::new(x[0], y[0], z[0]);
@@ -133,7 +133,7 @@ fn measure([x, y, z]: &[Lanes; 3], mask: &Lanes) -> (Patch, Lanes) {
     }
     let squares = lanes(|i| height[i] * height[i]);
     if count >= 2.0 * QUADRIC_TERMS {
-        patch.roughness = size * (sum(squares) / (count - QUADRIC_TERMS)).sqrt();
+        patch.roughness = size * (Points::sum(squares) / (count - QUADRIC_TERMS)).sqrt();
     }
     (patch, squares)
 }
@@ -147,20 +147,9 @@ fn lanes(lane: impl Fn(usize) -> f32) -> Lanes {
     values
 }
 
-/// Adds in a fixed tree, which vectorises, and gives the same bits at any vector width.
-#[inline(always)]
-fn sum(mut values: Lanes) -> f32 {
-    for half in [16, 8, 4, 2, 1] {
-        for i in 0..half {
-            values[i] += values[i + half];
-        }
-    }
-    values[0]
-}
-
 #[inline(always)]
 fn dot(a: &Lanes, b: &Lanes) -> f32 {
-    sum(lanes(|i| a[i] * b[i]))
+    Points::sum(lanes(|i| a[i] * b[i]))
 }
 
 #[cfg(test)]

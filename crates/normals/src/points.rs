@@ -44,6 +44,17 @@ impl Points {
             z[start..].first_chunk().expect(padded),
         ]
     }
+
+    /// Adds a value for each lane in a fixed tree, which vectorises, and gives the same bits at any vector width.
+    #[inline(always)]
+    pub fn sum(mut values: [f32; Self::LANES]) -> f32 {
+        for half in [16, 8, 4, 2, 1] {
+            for i in 0..half {
+                values[i] += values[i + half];
+            }
+        }
+        values[0]
+    }
 }
 
 impl FromIterator<Vec3> for Points {

@@ -1,0 +1,88 @@
+//! The one criterion: when is a richer description, be it a richer kind or two shapes for one, worth having?
+
+use gaussmap_core::Kind;
+use gaussmap_fit::{Fit, Hints, Loss, Primitive, Ruler, Sample, propose, refine};
+
+/// In the order in which they are tried, since each gives the next a start.
+pub(crate) const KINDS: [Kind; 5] = [Kind::Plane, Kind::Cylinder, Kind::Sphere, Kind::Cone, Kind::Torus];
+
+/// A richer description must divide the misfit by this much at least, however far it turns the normals.
+const LEAST_RATIO: f64 = 1.1;
+/// One that turns the normals by this RMS angle, 2.2°, must halve the misfit too; at a tenth of it, divide it by 100.
+/// Walls bow and pipes sag by less, while roofs, tapers and tanks are built to turn by more.
+const TURN: f64 = 0.0384;
+/// Misfits below this, in units of the noise, differ only by rounding.
+const EXACT: f64 = 0.05;
+/// Steps that bring a first guess near enough to its minimum to compare kinds.
+const STEPS: usize = 12;
+
+/// What a richer description gains.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Gain {
+    /// The simpler description's misfit over the richer one's.
+    pub ratio: f64,
+    /// The RMS angle between their normals, in radians.
+    pub turn: f64,
+    /// The points that these were measured on.
+    pub count: usize,
+    /// The parameters that it adds.
+    pub parameters: usize,
+}
+
+impl Gain {
+    pub fn ratio(simple: f64, rich: f64) -> f64 {
+        simple.max(EXACT) / rich.max(EXACT)
+    }
+
+    pub fn between(simple: &Fit, rich: &Fit, sample: &Sample) -> Self {
+        let [less, more] = [simple, rich].map(|fit| Primitive::freedom(fit.primitive.kind));
+        let turn = turn(&simple.primitive, &rich.primitive, sample);
+        let count = sample.len().saturating_sub(more);
+        Self { ratio: Self::ratio(simple.misfit, rich.misfit), turn, count, parameters: more.saturating_sub(less) }
+    }
+
+    /// Whether chance cannot explain it: it shortens the description of the points by more than its parameters take.
+    pub fn is_significant(&self) -> bool {
+        let count = self.count.max(1) as f64;
+        self.ratio > LEAST_RATIO && count * self.ratio.ln() > (self.parameters + 1) as f64 * count.ln() / 2.0
+    }
+
+    /// Whether it is significant, and form error cannot explain it either.
+    pub fn is_real(&self) -> bool {
+        self.is_significant() && self.ratio > LEAST_RATIO + (TURN / self.turn).powi(2)
+    }
+}
+
+/// The RMS angle between the normals of two surfaces over a sample.
+pub(crate) fn turn(a: &Primitive, b: &Primitive, sample: &Sample) -> f64 {
+    let (a, b, points) = (Ruler::new(a), Ruler::new(b), sample.thinned(32));
+    let count = points.len() as f64;
+    (points.map(|(point, ..)| a.probe(point).1.cross(b.probe(point).1).length_squared()).sum::<f64>() / count).sqrt()
+}
+
+/// The best surface of one kind that the hints lead to.
+pub(crate) fn fit_kind(kind: Kind, sample: &Sample, hints: Hints, known: Option<Primitive>) -> Option<Fit> {
+    let starts = propose(kind, sample, hints).into_iter().chain(known.filter(|known| known.kind == kind));
+    let start = starts.map(|start| Fit::of(start, sample)).min_by(|a, b| a.misfit.total_cmp(&b.misfit))?;
+    Some(refine(start.primitive, sample, Loss::Robust(STEPS))).filter(|fit| fit.misfit.is_finite())
+}
+
+/// The simplest kind that no richer one improves on, by the test `improves`. None is tried once a misfit is `enough`.
+pub(crate) fn simplest(sample: &Sample, hints: Hints, enough: f64, improves: fn(&Gain) -> bool) -> Option<Fit> {
+    let mut best = fit_kind(Kind::Plane, sample, hints, hints.near)?;
+    let mut cylinder = None;
+    for &kind in &KINDS[1..] {
+        if best.misfit <= enough.max(EXACT) || sample.len() < 2 * Primitive::freedom(kind) {
+            break;
+        }
+        let near = if best.primitive.kind == Kind::Cone { Some(best.primitive) } else { cylinder.or(hints.near) };
+        let Some(fit) = fit_kind(kind, sample, Hints { near, ..hints }, hints.near) else { continue };
+        cylinder = cylinder.or((kind == Kind::Cylinder).then_some(fit.primitive));
+        // A narrow band of a cone is a band of a sphere too, and cones are far commoner.
+        let outfits_sphere = (best.primitive.kind, kind) == (Kind::Sphere, Kind::Cone) && fit.misfit < best.misfit;
+        if outfits_sphere || improves(&Gain::between(&best, &fit, sample)) {
+            best = fit;
+        }
+    }
+    Some(best)
+}

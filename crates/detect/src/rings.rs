@@ -1,0 +1,89 @@
+//! Clusters a region's normals as rings on the sphere, to tell its kind and whether it is several shapes.
+
+use gaussmap_em::{Clustering, Normal};
+use gaussmap_fit::{Fit, Hints, Primitive, Ruler};
+
+use crate::criterion::{Gain, fit_kind, simplest, turn};
+use crate::grow::{Grown, sample};
+use crate::region::{USABLE_NORMAL, evenly, normals};
+use crate::sites::Sites;
+use crate::{Method, Options};
+
+/// Normals that are clustered: at most enough to place four rings, and at least enough to tell two.
+const MOST_NORMALS: usize = 128;
+const FEWEST_NORMALS: usize = 12;
+/// The fewest sites of a part.
+const FEWEST_SITES: usize = 6;
+
+/// The shapes that a grown region consists of, each of the simplest kind that explains it.
+pub(crate) fn resolve(sites: &Sites, grown: Grown, options: &Options) -> Vec<Grown> {
+    let clustering = cluster(sites, &grown.members, options);
+    let axis = clustering.as_ref().and_then(|(_, found)| found.clusters.first()).map(|ring| ring.axis);
+    let whole = settle(sites, grown, axis);
+    clustering.and_then(|(clustered, found)| split(sites, &whole, &clustered, &found)).unwrap_or_else(|| vec![whole])
+}
+
+/// The members whose normals were clustered, and the result.
+fn cluster(sites: &Sites, members: &[u32], options: &Options) -> Option<(Vec<u32>, Clustering)> {
+    let normal = |&member: &u32| {
+        let site = &sites.sites[member as usize];
+        let sigma = site.patch.normal_sigma(site.noise);
+        // The normals of single points share their neighbours.
+        let weight =
+            (site.range.len() as f32 * members.len() as f32 / MOST_NORMALS as f32 / site.patch.count).clamp(0.5, 1.0);
+        (sigma < USABLE_NORMAL).then_some((member, Normal { direction: site.patch.normal, sigma, weight }))
+    };
+    let (clustered, normals): (Vec<_>, Vec<_>) = evenly(members, MOST_NORMALS).filter_map(normal).unzip();
+    let em = gaussmap_em::Options { seed: options.seed, ..Default::default() };
+    let found = (normals.len() >= FEWEST_NORMALS).then(|| match options.method {
+        Method::Em => gaussmap_em::cluster(&normals, &em),
+        Method::Mcmc => gaussmap_mcmc::cluster(&normals, &gaussmap_mcmc::Options { em, ..Default::default() }).0,
+    })?;
+    Some((clustered, found))
+}
+
+fn settle(sites: &Sites, Grown { members, fit }: Grown, axis: Option<glam::DVec3>) -> Grown {
+    let hints = Hints { normals: &normals(&sites.sites, &members), axis, near: Some(fit.primitive) };
+    Grown { fit: simplest(&sample(sites, &members), hints, 0.0, Gain::is_real).unwrap_or(fit), members }
+}
+
+/// Lifts each ring into space, gives each member to the nearest surface, and keeps the parts if they gain enough.
+fn split(sites: &Sites, whole: &Grown, clustered: &[u32], found: &Clustering) -> Option<Vec<Grown>> {
+    let lift = |(ring, index): (&gaussmap_em::Cluster, u8)| {
+        let members: Vec<_> =
+            clustered.iter().zip(&found.labels).filter(|(_, l)| **l == Some(index)).map(|(&m, _)| m).collect();
+        let hints = Hints { normals: &normals(&sites.sites, &members), axis: Some(ring.axis), near: None };
+        (members.len() >= FEWEST_SITES / 2).then(|| fit_kind(ring.kind(), &sample(sites, &members), hints, None))?
+    };
+    if found.clusters.len() < 2 {
+        return None;
+    }
+    let mut parts: Vec<_> =
+        found.clusters.iter().zip(0..).filter_map(lift).map(|fit| Grown { members: Vec::new(), fit }).collect();
+    let rulers: Vec<_> = parts.iter().map(|part| Ruler::new(&part.fit.primitive)).collect();
+    for &member in &whole.members {
+        let range = &sites.sites[member as usize].range;
+        let points = range.clone().step_by(range.len().div_ceil(4)).map(|index| sites.points().get(index).as_dvec3());
+        let cost = |part: &usize| points.clone().map(|point| rulers[*part].probe(point).0.abs()).sum::<f64>().to_bits();
+        parts[(0..rulers.len()).min_by_key(cost)?].members.push(member);
+    }
+    parts.retain(|part| part.members.len() >= FEWEST_SITES);
+    if parts.len() < 2 {
+        return None;
+    }
+    let parts: Vec<_> = parts.into_iter().map(|part| settle(sites, part, None)).collect();
+
+    let (mut together, mut apart, mut turned, mut count) = (0.0, 0.0, 0.0, 0);
+    for part in &parts {
+        let (sample, share) = (sample(sites, &part.members), part.members.len() as f64 / whole.members.len() as f64);
+        together += share * Fit::of(whole.fit.primitive, &sample).misfit.powi(2);
+        apart += share * part.fit.misfit.powi(2);
+        turned += share * turn(&whole.fit.primitive, &part.fit.primitive, &sample).powi(2);
+        count += sample.len();
+    }
+    let freedom = |part: &Grown| Primitive::freedom(part.fit.primitive.kind);
+    let parameters = parts.iter().map(freedom).sum::<usize>().saturating_sub(freedom(whole));
+    // Each part turns from the whole by about half of what the parts turn from each other.
+    let gain = Gain { ratio: Gain::ratio(together.sqrt(), apart.sqrt()), turn: 2.0 * turned.sqrt(), count, parameters };
+    gain.is_real().then_some(parts)
+}
