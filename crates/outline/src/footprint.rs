@@ -1,0 +1,93 @@
+//! What one shape's points say about its extent, before its neighbours are consulted.
+
+use gaussmap_core::Shape;
+use glam::{DVec2, DVec3, Vec2};
+
+use crate::chart::{TURN, edges};
+use crate::raster::Raster;
+use crate::sheet::Sheet;
+use crate::trace::{Node, trace};
+
+/// Enough points to place a chart by.
+const SAMPLE: usize = 400;
+/// A hole or an island whose area is below this many squares of its slack is an accident of sampling.
+const SPECK: f64 = 2.5;
+/// A ring's slack is at most this share of the root of its area, or a small square would pass for a triangle.
+const MAX_SLACK: f64 = 0.25;
+
+pub struct Footprint {
+    pub id: usize,
+    pub sheet: Sheet,
+    /// The root mean square distance of the points from the surface.
+    pub noise: f64,
+    pub raster: Raster,
+    /// The raw outline, with the shape on its left.
+    pub rings: Vec<Vec<Node>>,
+    /// The ranges of the sheet's second coordinate that lie round a pole which the points cover.
+    pub caps: Vec<[f64; 2]>,
+    /// The corners of a box in space that holds the shape.
+    pub bounds: [DVec3; 2],
+}
+
+impl Footprint {
+    /// `None` if no record has a place on the surface.
+    pub fn new(shape: &Shape, points: &[DVec3], records: &[u32]) -> Option<Self> {
+        let sample = records.iter().step_by(records.len().div_ceil(SAMPLE).max(1));
+        let sample: Vec<_> = sample.map(|&record| points[record as usize]).filter(|point| point.is_finite()).collect();
+        let first = *sample.first()?;
+        let sheet = Sheet::new(shape.surface, &sample);
+        let spots = Some(sheet.flatten(points, records)).filter(|spots| !spots.is_empty())?;
+        let (mut raster, rim) = Raster::new(&spots);
+        let girth = if sheet.is_flat() { f64::INFINITY } else { TURN * sheet.scale.x };
+        let rings = without_specks(trace(&mut raster, &rim, shape.rms, girth));
+        let caps = sheet.chart.poles().iter().filter_map(|&pole| cap(&sheet, &raster, &spots, pole)).collect();
+
+        let outline = rings.iter().flatten().map(|node| sheet.lift(node.at).0);
+        let (low, high) = outline.chain(sample).fold((first, first), |(low, high), p| (low.min(p), high.max(p)));
+        let margin = 2.0 * raster.grain + 3.0 * shape.rms;
+        Some(Self { id: shape.id, sheet, noise: shape.rms, raster, rings, caps, bounds: [low - margin, high + margin] })
+    }
+}
+
+/// The signed area of a polygon: positive if it runs anticlockwise.
+pub fn signed_area(corners: &[DVec2]) -> f64 {
+    edges(corners).map(|(a, b)| (a - corners[0]).perp_dot(b - corners[0])).sum::<f64>() / 2.0
+}
+
+pub fn places(nodes: &[Node]) -> Vec<DVec2> {
+    nodes.iter().map(|node| node.at).collect()
+}
+
+pub fn mean_slack(nodes: &[Node]) -> f64 {
+    nodes.iter().map(|node| node.slack).sum::<f64>() / nodes.len() as f64
+}
+
+fn without_specks(rings: Vec<Vec<Node>>) -> Vec<Vec<Node>> {
+    let areas: Vec<_> = rings.iter().map(|ring| signed_area(&places(ring))).collect();
+    let largest = areas.iter().copied().fold(0.0, f64::max);
+    let significant = |(mut ring, area): (Vec<Node>, f64)| {
+        let slack = if area < 0.0 { ring.iter().map(|node| node.slack).fold(0.0, f64::max) } else { mean_slack(&ring) };
+        let kept = area.abs() >= (SPECK * slack.powi(2)).min(largest / 20.0);
+        ring.iter_mut().for_each(|node| node.slack = node.slack.min(MAX_SLACK * area.abs().sqrt()));
+        kept.then_some(ring)
+    };
+    rings.into_iter().zip(areas).filter_map(significant).collect()
+}
+
+/// The band beside a pole, if points come close to the pole and surround it.
+///
+/// The sheet stretches a pole into a line, so the density falls linearly towards it, and chance leaves holes up to a
+/// distance of the order of ∛(grain² × extent).
+fn cap(sheet: &Sheet, raster: &Raster, spots: &[Vec2], pole: f64) -> Option<[f64; 2]> {
+    const SECTORS: usize = 6;
+    let (pole, [low, high]) = (pole * sheet.scale.y, raster.bounds);
+    if pole < low.y - raster.grain || pole > high.y + raster.grain {
+        return None;
+    }
+    let depth = 1.5 * (raster.grain.powi(2) * (high.y - low.y)).cbrt();
+    let mut seen = [false; SECTORS];
+    for spot in spots.iter().map(|spot| spot.as_dvec2()).filter(|spot| (spot.y - pole).abs() < depth) {
+        seen[((spot.x / sheet.scale.x / TURN).rem_euclid(1.0) * SECTORS as f64) as usize % SECTORS] = true;
+    }
+    (seen == [true; SECTORS]).then_some([pole - depth, pole + depth])
+}
