@@ -5,6 +5,7 @@ use crate::error::Result;
 use crate::source::zeroed;
 
 pub(crate) const COLOURS: [&str; 3] = ["red", "green", "blue"];
+pub(crate) const NORMALS: [&str; 3] = ["nx", "ny", "nz"];
 
 /// One named number in each record.
 #[derive(Clone, Debug, PartialEq)]

@@ -1,7 +1,7 @@
 //! The vertices of an Object File Format mesh.
 
 use super::Format;
-use crate::attributes::COLOURS;
+use crate::attributes::{COLOURS, NORMALS};
 use crate::error::{Result, bail};
 use crate::number::{count, words};
 use crate::records::Layout;
@@ -42,7 +42,7 @@ fn read(source: &Source, keep: Keep) -> Result<Scan> {
     let has = |letter| letters.to_ascii_uppercase().contains(&letter);
     let mut fields = vec![("x", Scalar::F64), ("y", Scalar::F64), ("z", Scalar::F64)];
     if has(b'N') {
-        fields.extend(["nx", "ny", "nz"].map(|name| (name, Scalar::F32)));
+        fields.extend(NORMALS.map(|name| (name, Scalar::F32)));
     }
     if has(b'C') && !vertices.is_empty() {
         let fractions = |line: &[u8]| Ok(words(line).skip(fields.len()).take(3).any(|word| word.contains(&b'.')));

@@ -1,7 +1,7 @@
 use std::io::{self, Write};
 
 use super::header::type_name;
-use crate::attributes::{COLOURS, SCALAR_PREFIX};
+use crate::attributes::{COLOURS, NORMALS, SCALAR_PREFIX};
 use crate::records::encode;
 use crate::{Attributes, Field, Scalar, Scan};
 
@@ -57,7 +57,7 @@ impl<'a> Column<'a> {
     fn new(table: &'a Attributes, from: &'a Field, is_added: bool, layout: &mut Attributes) -> Self {
         let mut name = from.name.replace(|c: char| !c.is_ascii_graphic(), "_");
         let is_colour = COLOURS.contains(&name.as_str());
-        if is_added && !is_colour && !["nx", "ny", "nz"].contains(&name.as_str()) {
+        if is_added && !is_colour && !NORMALS.contains(&name.as_str()) {
             name.insert_str(0, SCALAR_PREFIX);
         }
         let (scalar, gain) = match from.scalar {

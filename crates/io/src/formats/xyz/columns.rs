@@ -2,6 +2,7 @@
 
 use super::dialect::Dialect;
 use crate::Scalar;
+use crate::attributes::{COLOURS, NORMALS};
 use crate::error::{Result, bail, quoted};
 
 /// The names of the three coordinates, in lower case without punctuation. An earlier set is preferred.
@@ -207,7 +208,7 @@ impl Values {
         };
         name(axes, ["x", "y", "z"]);
         let normal = others.windows(3).find(|columns| self.is_normal(columns)).unwrap_or_default();
-        name(normal, ["nx", "ny", "nz"]);
+        name(normal, NORMALS);
         let others: Vec<usize> = others.iter().copied().filter(|column| !normal.contains(column)).collect();
         // Four columns are an intensity and a colour, as in PTS, unless the last is a constant opacity.
         let has_intensity = others.len() == 4 && !self.numbers(others[3]).all(|value| value == 255.0);
@@ -215,7 +216,7 @@ impl Values {
         if let Some(colour) =
             others[usize::from(has_intensity)..].windows(3).find(|columns| columns.iter().all(is_byte))
         {
-            name(colour, ["red", "green", "blue"]);
+            name(colour, COLOURS);
         }
         if has_intensity || others.len() == 1 {
             names[others[0]] = "intensity".into();
