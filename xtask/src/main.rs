@@ -1,5 +1,6 @@
 //! The project's chores: `cargo xtask --help`.
 
+mod python;
 mod test;
 
 use std::path::Path;
