@@ -43,6 +43,13 @@ impl Default for Options {
     }
 }
 
+impl Options {
+    /// Suits the normals of a whole cloud, from [`Bins::of_cloud`]: twenty clusters and four searches.
+    pub fn for_cloud(seed: u64) -> Self {
+        Self { max_clusters: 20, restarts: 4, seed, ..Self::default() }
+    }
+}
+
 /// The mixture of planes, cylinders and cones that describes `normals` most briefly.
 pub fn cluster(normals: &[Normal], options: &Options) -> Clustering {
     Clustering::from(&fit(&Bins::new(normals, options.sigma_floor), options).mixture)

@@ -2,6 +2,7 @@
 //!
 //! This crate gathers the others behind the calls that the command line and the Python package are thin layers over.
 
+mod cluster;
 mod detection;
 mod error;
 mod formats;
@@ -12,11 +13,17 @@ mod selection;
 mod summary;
 mod table;
 
+pub use cluster::{
+    ClusterInterval, ClusterMethod, ClusterModel, ClusterOptions, ClusteredScan, Clusters, NormalCluster, cluster,
+    cluster_normals,
+};
 pub use detection::Detection;
 pub use error::Error;
 pub use gaussmap_core::*;
 pub use gaussmap_io as io;
 pub use gaussmap_io::{Keep, Scan, read};
+pub use gaussmap_likelihood::Cluster as ClusterRing;
+pub use gaussmap_mcmc::{Acceptance, Move, Posterior, Trace};
 pub use gaussmap_normals::{PointNormal, estimate as normals};
 pub use info::Info;
 pub use normals::Normals;

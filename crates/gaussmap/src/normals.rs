@@ -23,7 +23,7 @@ impl Normals {
 
     /// A record's normal, its standard error in degrees, and the local spacing and noise; NaN if it has no normal.
     pub fn values(&self, record: usize) -> [f32; 6] {
-        self.normals[record].map_or([f32::NAN; 6], |PointNormal { direction, sigma, spacing, noise }| {
+        self.normals[record].map_or([f32::NAN; 6], |PointNormal { direction, sigma, spacing, noise, .. }| {
             [direction.x, direction.y, direction.z, sigma.to_degrees(), spacing, noise]
         })
     }

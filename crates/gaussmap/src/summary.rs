@@ -52,7 +52,7 @@ pub(crate) fn decimals(value: f64) -> usize {
 }
 
 /// A number with so many decimals, and no sign if it rounds to zero.
-fn fixed(value: f64, decimals: usize) -> String {
+pub(crate) fn fixed(value: f64, decimals: usize) -> String {
     let text = format!("{value:.decimals$}");
     if text.bytes().all(|byte| b"-0.".contains(&byte)) { text.replace('-', "") } else { text }
 }
@@ -108,7 +108,7 @@ fn totals(model: &Model) -> String {
     )
 }
 
-fn counted(count: usize, noun: &str) -> String {
+pub(crate) fn counted(count: usize, noun: &str) -> String {
     match (count, noun) {
         (1, _) => format!("1 {noun}"),
         (_, "torus") => format!("{count} tori"),

@@ -20,7 +20,7 @@ impl Column {
         Self::on_blocks(cluster, &pack(normals))
     }
 
-    fn on_blocks(cluster: &Cluster, blocks: &[Block]) -> Self {
+    pub(crate) fn on_blocks(cluster: &Cluster, blocks: &[Block]) -> Self {
         let kernel = Kernel::new(cluster);
         let mut densities = vec![Lanes::default(); blocks.len()];
         vectorised(

@@ -16,6 +16,7 @@
 //! ```
 
 mod bins;
+mod cloud;
 mod cluster;
 mod clustering;
 mod column;
@@ -25,6 +26,7 @@ mod mixture;
 mod statistics;
 
 pub use bins::{Bins, MAX_BINS, Normal};
+pub use cloud::classify;
 pub use cluster::{Cluster, MAX_SIGMA};
 pub use clustering::Clustering;
 pub use column::Column;

@@ -121,6 +121,6 @@ impl<'a> Mixture<'a> {
     }
 }
 
-fn background(clusters: &[Cluster]) -> f64 {
+pub(crate) fn background(clusters: &[Cluster]) -> f64 {
     (1.0 - clusters.iter().map(|cluster| cluster.weight).sum::<f64>()).max(LEAST_BACKGROUND)
 }

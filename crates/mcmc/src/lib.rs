@@ -45,6 +45,17 @@ impl Default for Options {
     }
 }
 
+impl Options {
+    /// Suits the normals of a whole cloud, from [`Bins::of_cloud`]: four chains of 400 sweeps.
+    pub fn for_cloud(seed: u64) -> Self {
+        Self {
+            em: gaussmap_em::Options { restarts: 1, ..gaussmap_em::Options::for_cloud(seed) },
+            chains: 4,
+            sweeps: 400,
+        }
+    }
+}
+
 /// The posterior mean of the most probable kinds of clusters among `normals`, and how sure it is.
 pub fn cluster(normals: &[Normal], options: &Options) -> (Clustering, Posterior) {
     let bins = Bins::new(normals, options.em.sigma_floor);

@@ -18,6 +18,7 @@ pub struct Posterior {
     /// The probability of just the reported numbers of planes, cylinders and cones.
     pub probability: f64,
     /// The 95% intervals of each reported cluster, given those numbers.
+    #[serde(skip)]
     pub intervals: Vec<Interval>,
     /// How often each kind of move was accepted.
     pub acceptance: Vec<Acceptance>,
@@ -33,8 +34,15 @@ pub struct Posterior {
     pub curve: Vec<Option<f64>>,
 }
 
+impl Posterior {
+    /// Whether the chains agree, by the usual limit on R̂.
+    pub fn has_converged(&self) -> bool {
+        self.r_hat < 1.1
+    }
+}
+
 /// Where 95% of the samples of one cluster lie. Angles are in radians.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Interval {
     /// The radius about the reported axis.
     pub axis: f64,

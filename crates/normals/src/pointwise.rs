@@ -16,6 +16,8 @@ pub struct PointNormal {
     pub direction: Vec3,
     /// The standard error of `direction`, in radians.
     pub sigma: f32,
+    /// The share of an independent measurement that it counts for, as its neighbours use the same points.
+    pub weight: f32,
     /// The usual distance between points here.
     pub spacing: f32,
     /// The standard deviation of points about their surface here.
@@ -41,6 +43,7 @@ pub fn estimate(cloud: &Cloud, progress: &Progress) -> Result<Vec<Option<PointNo
         (patch.width > 0.0).then(|| PointNormal {
             direction: side * patch.normal,
             sigma: patch.normal_sigma(cell.noise),
+            weight: 1.0 / NEIGHBOURS as f32,
             spacing: scale * (12.0 * cell.patch.length * cell.patch.width / cell.range.len() as f32).sqrt(),
             noise: scale * cell.noise,
         })
