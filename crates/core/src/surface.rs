@@ -15,9 +15,28 @@ pub enum Kind {
     Torus,
 }
 
+impl Kind {
+    /// Every kind.
+    pub const ALL: [Self; 5] = [Self::Plane, Self::Sphere, Self::Cylinder, Self::Cone, Self::Torus];
+
+    /// Its name in files and on the command line.
+    pub fn name(self) -> &'static str {
+        ["plane", "sphere", "cylinder", "cone", "torus"][self as usize]
+    }
+}
+
 impl fmt::Display for Kind {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.pad(&format!("{self:?}").to_lowercase())
+        f.pad(self.name())
+    }
+}
+
+impl std::str::FromStr for Kind {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        let kind = Self::ALL.into_iter().find(|kind| name.eq_ignore_ascii_case(kind.name()));
+        kind.ok_or_else(|| format!("{name:?} is no kind of shape: use {}", Self::ALL.map(Self::name).join(", ")))
     }
 }
 

@@ -44,42 +44,22 @@ pub(crate) fn judge(cells: &Sites, regions: &[Region], labelling: &Labelling) ->
             }
         }
     }
-    if std::env::var("D").is_ok() {
-        for (i, r) in regions.iter().enumerate() {
-            let c = r.sample.centroid() * cells.survey.frame.scale + cells.survey.frame.center;
-            eprintln!(
-                "{i} {} real={} n={} misfit={:.2} form={:.2} noise={:.4} r={:.3} at {:.2} ev={:.1} {:?}",
-                r.fit.primitive.kind,
-                real[i],
-                r.count(),
-                r.fit.misfit,
-                r.form.0,
-                r.sample.get(0).1 * cells.survey.frame.scale,
-                r.fit.primitive.radius * cells.survey.frame.scale,
-                c,
-                slenderness(r),
-                shells[i]
-            );
-        }
-    }
     real
 }
 
-/// Its width over its RMS.
-fn slenderness(region: &Region) -> f64 {
+/// Its length and width, over its RMS.
+fn slenderness(region: &Region) -> [f64; 2] {
     let patch = gaussmap_normals::Patch::of(region.sample.thinned(LANES).map(|(point, ..)| point.as_vec3()));
     let noise =
         region.sample.thinned(LANES).map(|(_, noise, _)| noise).sum::<f64>() / region.sample.len().min(LANES) as f64;
-    f64::from(patch.width) / (noise * region.fit.misfit.max(1.0))
+    [patch.length, patch.width].map(|size| f64::from(size) / (noise * region.fit.misfit.max(1.0)))
 }
 
 fn stands_out(cells: &Sites, region: &Region, in_shell: usize) -> bool {
-    let (count, in_shell) = (region.count() as f64, in_shell as f64);
-    let spare = count - 2.0 * Primitive::freedom(region.fit.primitive.kind) as f64 - 3.0 * in_shell;
-    let slenderness = slenderness(region);
-    in_shell <= CROWDED * count
-        && slenderness > 2.0
-        && spare * (slenderness / 6.0).ln_1p() > (cells.points().len() as f64).ln() + 3.0
+    let (count, [length, width]) = (region.count() as f64, slenderness(region));
+    let (crowding, independent) = (in_shell as f64 / count, count.min(length * width / 3.0));
+    let spare = independent * (1.0 - 3.0 * crowding) - 2.0 * Primitive::freedom(region.fit.primitive.kind) as f64;
+    crowding <= CROWDED && width > 2.0 && spare * (width / 6.0).ln_1p() > (cells.points().len() as f64).ln() + 3.0
 }
 
 /// Counts outwards from the region's holds, for as long as cells have points in the shell.

@@ -11,6 +11,7 @@
 //! ```
 
 mod criterion;
+mod families;
 mod form;
 mod grow;
 mod isolation;
@@ -34,7 +35,7 @@ use crate::sites::Sites;
 pub fn detect(cloud: &Cloud, options: &Options) -> Result<Segmentation, Cancelled> {
     let progress = &options.progress;
     progress.report("measuring noise", 0.0)?;
-    let survey = Survey::new(cloud);
+    let survey = Survey::with_noise(cloud, options.tolerance.unwrap_or(0.0) / f64::from(residuals::TOLERANCE));
     progress.report("linking", 0.2)?;
     let cells = Sites::of_cells(&survey);
 

@@ -143,13 +143,17 @@ fn joint_fit(cells: &Sites, large: &Piece, small: &Piece) -> Option<Fit> {
         let (gains, ruler) = (gains(*joint), Ruler::new(&joint.primitive));
         let step = |&(a, b, noise): &(DVec3, DVec3, f32)| (ruler.probe(a).0 - ruler.probe(b).0).abs() as f32 / noise;
         let step = median(&mut seam.iter().map(step).collect::<Vec<_>>());
+        // The highest of so many bumps of the small piece's size stands out by about this much.
+        let bumps = large.region.sample.weight() / small.region.sample.weight();
+        let is_bump = !seam.is_empty() && gains[1].ratio < 1.2 * (2.0 * bumps.ln()).sqrt();
         let within = |ratio| gains.iter().all(|gain| gain.ratio < ratio);
-        !gains.iter().any(Gain::is_real)
-            && if seam.is_empty() {
-                within(FORM_RATIO)
-            } else {
-                step < SEAM_STEP * own_misfit.max(1.0) as f32 && within(2.0 * FORM_RATIO)
-            }
+        is_bump
+            || !gains.iter().any(Gain::is_real)
+                && if seam.is_empty() {
+                    within(FORM_RATIO)
+                } else {
+                    step < SEAM_STEP * own_misfit.max(1.0) as f32 && within(2.0 * FORM_RATIO)
+                }
     };
     let as_large = refine(large.region.fit.primitive, &sample, Loss::Robust(6));
     if holds_both(&as_large) {

@@ -30,7 +30,7 @@ pub enum Method {
 
 impl Default for Options {
     fn default() -> Self {
-        let (shapes, progress) = (crate::criterion::KINDS.to_vec(), Progress::default());
+        let (shapes, progress) = (Kind::ALL.to_vec(), Progress::default());
         Self { shapes, tolerance: None, min_points: None, method: Method::Em, seed: 0, progress }
     }
 }

@@ -10,6 +10,7 @@ mod info;
 mod normals;
 mod save;
 mod selection;
+mod shapes;
 mod summary;
 mod table;
 
@@ -20,6 +21,7 @@ pub use cluster::{
 pub use detection::Detection;
 pub use error::Error;
 pub use gaussmap_core::*;
+pub use gaussmap_detect::{Method, Options};
 pub use gaussmap_io as io;
 pub use gaussmap_io::{Keep, Scan, read};
 pub use gaussmap_likelihood::Cluster as ClusterRing;
@@ -29,4 +31,5 @@ pub use info::Info;
 pub use normals::Normals;
 pub use save::{Format, Needs, Save, write_json};
 pub use selection::{Crop, Selection, UNITS};
+pub use shapes::{detect, fit};
 pub use table::{Align, Table};

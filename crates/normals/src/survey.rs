@@ -42,17 +42,25 @@ pub struct Cell {
 impl Survey {
     /// Surveys a cloud of fewer than 2³² records.
     pub fn new(cloud: &Cloud) -> Self {
+        Self::with_noise(cloud, 0.0)
+    }
+
+    /// The same, taking the noise to be at least `least_noise`, in the cloud's units.
+    pub fn with_noise(cloud: &Cloud, least_noise: f64) -> Self {
         let frame = Frame::of(&cloud.points);
         let tree = Tree::new(&cloud.points, frame);
         let patches: Vec<_> = tree.nodes.par_iter().map(|node| Patch::of_range(&tree.points, node.range())).collect();
-        let (steps, measured) = rayon::join(|| Steps::find(&tree.points, &patches), || noise::measure(&tree, &patches));
+        let steps = Steps::find(&tree.points, &patches);
+        let floor = |patch: &Patch| steps.iter().map(|steps| steps.noise(patch).powi(2)).sum::<f32>().sqrt();
+        let floors: Vec<_> = patches.par_iter().with_min_len(4096).map(floor).collect();
+        let measured = noise::measure(&tree, &patches, &floors);
+        let least = (least_noise / frame.scale) as f32;
 
         let mut cells = Vec::new();
         let mut node = 0;
         while node < tree.nodes.len() && !tree.points.is_empty() {
             let patch = patches[node];
-            let stepped = steps.iter().map(|steps| steps.noise(&patch).powi(2)).sum::<f32>().sqrt();
-            let noise = measured[node].max(stepped);
+            let noise = measured[node].max(floors[node]).max(least);
             let fuller_child =
                 tree.children(node).and_then(|c| c.into_iter().max_by_key(|&c| tree.nodes[c].range().len()));
             if fuller_child.is_some_and(|child| patches[child].width >= RESOLVED * noise) {

@@ -2,6 +2,8 @@
 
 mod cluster;
 mod completions;
+mod detect;
+mod fit;
 mod info;
 mod normals;
 
@@ -12,6 +14,8 @@ use anyhow::Result;
 #[derive(clap::Subcommand)]
 pub enum Command {
     Cluster(cluster::Cluster),
+    Detect(detect::Detect),
+    Fit(fit::Fit),
     Normals(normals::Normals),
     Info(info::Info),
     Completions(completions::Completions),
@@ -21,6 +25,8 @@ impl Command {
     pub fn run(self, out: &mut dyn Write) -> Result<()> {
         match self {
             Self::Cluster(command) => command.run(out),
+            Self::Detect(command) => command.run(out),
+            Self::Fit(command) => command.run(out),
             Self::Normals(command) => command.run(out),
             Self::Info(command) => command.run(out),
             Self::Completions(command) => command.run(out),

@@ -17,7 +17,7 @@ fn guess(evidence: &Evidence) -> Vec<Primitive> {
 }
 
 /// The axis of a given direction, from the algebraic fit x² + y² = 2ax + 2by + c + dz + ez².
-fn locate(direction: DVec3, Evidence { points, centroid, .. }: &Evidence) -> Option<(DVec3, DVec3)> {
+pub(super) fn locate(direction: DVec3, Evidence { points, centroid, .. }: &Evidence) -> Option<(DVec3, DVec3)> {
     let (u, v) = direction.any_orthonormal_pair();
     let local = points.iter().map(|&point| [u, v, direction].map(|e| e.dot(point - *centroid)));
     let [a, b, ..] = regress(local.map(|[x, y, z]| ([2.0 * x, 2.0 * y, 1.0, z, z * z], x * x + y * y)))?;

@@ -7,11 +7,13 @@ use crate::{Primitive, Ruler};
 
 pub(super) const RULES: Rules = Rules { free: [true; 7], guess };
 
-/// Tries the axes that the normals meet, that of a cone, and a cylinder about to bend.
-fn guess(Evidence { points, centroid, hints }: &Evidence) -> Vec<Primitive> {
+/// Tries the axes that the normals meet, that of the hints or of a cone, and a cylinder about to bend.
+fn guess(evidence: &Evidence) -> Vec<Primitive> {
+    let Evidence { points, centroid, hints } = evidence;
     let near = |kind| hints.near.filter(|near| near.kind == kind);
     let met = axes_of_revolution(hints.normals, *centroid).into_iter().flatten();
-    let axes = met.chain(near(Kind::Cone).map(|cone| (cone.origin, cone.axis)));
+    let hinted = hints.axis.and_then(|direction| super::cone::locate(direction, evidence));
+    let axes = met.chain(hinted).chain(near(Kind::Cone).map(|cone| (cone.origin, cone.axis)));
     let bent = near(Kind::Cylinder).and_then(|cylinder| bend(cylinder.centred_on(*centroid), points));
     axes.filter_map(|axis| about(axis, points)).chain(bent).collect()
 }
