@@ -3,8 +3,13 @@
 #[non_exhaustive]
 pub enum Error {
     /// The text is not a scene.
-    #[error("{}", .0.to_string().trim_end())]
-    Toml(#[from] toml::de::Error),
+    #[error("line {line}: {message}")]
+    Toml {
+        /// Where the fault is, counted from 1.
+        line: usize,
+        /// What it is.
+        message: String,
+    },
     /// No preset has this name.
     #[error("no preset is named `{0}`; the presets are {names}", names = crate::PRESETS.join(", "))]
     UnknownPreset(String),

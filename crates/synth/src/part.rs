@@ -9,12 +9,14 @@ use serde::Deserialize;
 #[allow(missing_docs)]
 pub enum Part {
     /// A flat polygon, its corners in order round it.
+    #[serde(alias = "Plane", alias = "PLANE")]
     Plane {
         corners: Vec<DVec3>,
         #[serde(default)]
         holes: Vec<Hole>,
     },
     /// A flat disc or ring.
+    #[serde(alias = "Disc", alias = "DISC")]
     Disc {
         center: DVec3,
         normal: DVec3,
@@ -23,6 +25,7 @@ pub enum Part {
         inner_radius: f64,
     },
     /// An upright box on the middle of its `base`, turned anticlockwise about z.
+    #[serde(alias = "Box", alias = "BOX")]
     Box {
         base: DVec3,
         size: DVec3,
@@ -32,6 +35,7 @@ pub enum Part {
         bottom: bool,
     },
     /// A polygon drawn out `along` a vector.
+    #[serde(alias = "Prism", alias = "PRISM")]
     Prism {
         corners: Vec<DVec3>,
         along: DVec3,
@@ -39,6 +43,7 @@ pub enum Part {
         bottom: bool,
     },
     /// A polygon joined to a point.
+    #[serde(alias = "Pyramid", alias = "PYRAMID")]
     Pyramid {
         corners: Vec<DVec3>,
         apex: DVec3,
@@ -46,6 +51,7 @@ pub enum Part {
         bottom: bool,
     },
     /// A cylinder with open ends.
+    #[serde(alias = "Cylinder", alias = "CYLINDER")]
     Cylinder {
         from: DVec3,
         to: DVec3,
@@ -55,6 +61,7 @@ pub enum Part {
         start: Option<DVec3>,
     },
     /// A cone with open ends: `radius` at `from`, and `end_radius` at `to`.
+    #[serde(alias = "Cone", alias = "CONE")]
     Cone {
         from: DVec3,
         to: DVec3,
@@ -66,8 +73,10 @@ pub enum Part {
         start: Option<DVec3>,
     },
     /// A whole sphere.
+    #[serde(alias = "Sphere", alias = "SPHERE")]
     Sphere { center: DVec3, radius: f64 },
     /// A ring, or an arc of one.
+    #[serde(alias = "Torus", alias = "TORUS")]
     Torus {
         center: DVec3,
         axis: DVec3,
@@ -78,8 +87,10 @@ pub enum Part {
         start: Option<DVec3>,
     },
     /// Cylinders along a path, joined at its corners by elbows whose centre lines have `bend_radius`.
+    #[serde(alias = "Pipe", alias = "PIPE")]
     Pipe { path: Vec<DVec3>, radius: f64, bend_radius: f64 },
     /// A free-form lump of about this radius. Its points belong to no shape.
+    #[serde(alias = "Lump", alias = "LUMP")]
     Lump { center: DVec3, radius: f64 },
 }
 

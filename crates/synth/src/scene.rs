@@ -2,6 +2,7 @@ use std::str::FromStr;
 
 use glam::DVec3;
 use serde::Deserialize;
+use serde::de::{IntoDeserializer, value};
 
 use crate::error::{Error, finite, not_negative, positive, require};
 use crate::{Part, Scanner};
@@ -50,10 +51,13 @@ pub struct Scene {
 #[serde(rename_all = "lowercase")]
 pub enum Sampling {
     /// Uniformly by area, on hidden faces too.
+    #[serde(alias = "Random", alias = "RANDOM")]
     Random,
     /// At one spacing on every face.
+    #[serde(alias = "Grid", alias = "GRID")]
     Grid,
     /// Where the scanners' rays first meet a face. A scene without scanners gets one camera that has it all in view.
+    #[serde(alias = "Scan", alias = "SCAN")]
     Scan,
 }
 
@@ -81,7 +85,19 @@ impl FromStr for Scene {
     type Err = Error;
 
     fn from_str(toml: &str) -> Result<Self, Error> {
-        Ok(toml::from_str(toml)?)
+        toml::from_str(toml).map_err(|error| {
+            let before = &toml.as_bytes()[..error.span().map_or(0, |span| span.start)];
+            let line = 1 + before.iter().filter(|&&byte| byte == b'\n').count();
+            Error::Toml { line, message: error.message().to_owned() }
+        })
+    }
+}
+
+impl FromStr for Sampling {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        Self::deserialize(name.into_deserializer()).map_err(|error: value::Error| Error::Invalid(error.to_string()))
     }
 }
 
@@ -157,5 +173,23 @@ impl Scene {
         not_negative("rounding", self.rounding)?;
         finite("turn_deg", self.turn_deg)?;
         finite("offset", self.offset)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_may_have_capitals() {
+        let scene: Scene =
+            "sampling = 'GRID'\npart = [{ kind = 'Sphere', center = [0, 0, 0], radius = 1 }]".parse().unwrap();
+        assert_eq!(scene, Scene::new([Part::sphere(DVec3::ZERO, 1.0)]).sampling(Sampling::Grid));
+    }
+
+    #[test]
+    fn a_misspelt_key_is_named_with_its_line() {
+        let message = "points = 5\n\nnoice = 1".parse::<Scene>().unwrap_err().to_string();
+        assert!(message.starts_with("line 3: unknown field `noice`"), "{message}");
     }
 }

@@ -4,6 +4,7 @@ mod cluster;
 mod completions;
 mod detect;
 mod fit;
+mod generate;
 mod info;
 mod normals;
 
@@ -17,6 +18,7 @@ pub enum Command {
     Detect(detect::Detect),
     Fit(fit::Fit),
     Normals(normals::Normals),
+    Generate(generate::Generate),
     Info(info::Info),
     Completions(completions::Completions),
 }
@@ -28,6 +30,7 @@ impl Command {
             Self::Detect(command) => command.run(out),
             Self::Fit(command) => command.run(out),
             Self::Normals(command) => command.run(out),
+            Self::Generate(command) => command.run(out),
             Self::Info(command) => command.run(out),
             Self::Completions(command) => command.run(out),
         }

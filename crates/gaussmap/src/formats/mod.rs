@@ -3,6 +3,7 @@
 mod json;
 mod labelled;
 mod npy;
+mod xyz;
 
 use crate::{Detection, Format};
 
@@ -13,4 +14,5 @@ pub(crate) const ALL: &[Format<Detection>] = &[
     labelled::PLY,
     labelled::LAS,
     labelled::LAZ,
+    xyz::FORMAT,
 ];
