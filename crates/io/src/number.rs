@@ -3,8 +3,15 @@
 use crate::error::quoted;
 
 /// The words that programs write for a missing value, apart from those that any float parser knows.
-const MISSING: [&str; 12] =
-    ["na", "n/a", "#n/a", "null", "none", "-", "--", "nan(ind)", "1.#qnan", "1.#ind", "1.#inf", "1.#snan"];
+const MISSING: [&str; 11] =
+    ["na", "n/a", "null", "none", "-", "--", "nan(ind)", "1.#qnan", "1.#ind", "1.#inf", "1.#snan"];
+
+/// What spreadsheets put in a cell whose formula has failed.
+const SPREADSHEET_ERRORS: [&str; 7] = ["#N/A", "#VALUE!", "#DIV/0!", "#REF!", "#NUM!", "#NAME?", "#NULL!"];
+
+pub(crate) fn starts_with_spreadsheet_error(text: &[u8]) -> bool {
+    SPREADSHEET_ERRORS.iter().any(|error| text.starts_with(error.as_bytes()))
+}
 
 /// The words of a line.
 pub(crate) fn words(line: &[u8]) -> impl Iterator<Item = &[u8]> {
@@ -20,6 +27,9 @@ pub(crate) fn count(word: &[u8]) -> Result<u64, String> {
 /// A whole word as a number; NaN for a missing value.
 pub(crate) fn number(word: &[u8]) -> Option<f64> {
     fast_float2::parse(word).ok().or_else(|| {
+        if starts_with_spreadsheet_error(word) {
+            return Some(f64::NAN);
+        }
         let word = word.to_ascii_lowercase();
         let unsigned = word.strip_prefix(b"-").unwrap_or(&word);
         // Microsoft's runtime pads its words with zeros to the asked precision.

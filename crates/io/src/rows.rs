@@ -11,6 +11,8 @@ use crate::records::{Layout, Role, decode};
 use crate::source::{BLOCK, LONGEST_TEXT, Source};
 use crate::{Attributes, Scan};
 
+pub(crate) const TOO_LONG: &str = "this line is longer than the limit of 1 MB";
+
 /// The lines of a text that hold data.
 pub(crate) struct Rows<'a> {
     source: &'a Source,
@@ -182,7 +184,7 @@ fn line_end(source: &Source, from: u64) -> Result<u64> {
     let mut buffer = Vec::new();
     for start in (from..source.len()).step_by(STEP) {
         if start - from > LONGEST_TEXT as u64 {
-            return Err(error_at(source, from, "this line is longer than the limit of 1 MB"));
+            return Err(error_at(source, from, TOO_LONG));
         }
         source.fill(start..source.len().min(start + STEP as u64), &mut buffer)?;
         if let Some(index) = memchr::memchr2(b'\n', b'\r', &buffer) {

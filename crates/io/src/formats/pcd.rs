@@ -113,7 +113,7 @@ fn read(source: &Source, keep: Keep) -> Result<Scan> {
             let columns = decompress(source, start, points.saturating_mul(layout.stride() as u64))?;
             layout.read_columns(&columns, 0, points, &widths, Order::Little)?
         }
-        other => bail!("unknown DATA encoding {}", quoted(other)),
+        other => bail!("byte {start}: truncated, or the unknown DATA encoding {}", quoted(other)),
     };
     if let Some(colour) = colour {
         unpack_colour(&mut scan.attributes, &fields[colour].0);

@@ -1,6 +1,7 @@
 //! What each column means: from the header if there is one, otherwise from the values.
 
 use super::dialect::Dialect;
+use super::{has_digit, is_row};
 use crate::Scalar;
 use crate::attributes::{COLOURS, NORMALS};
 use crate::error::{Result, bail, quoted};
@@ -40,8 +41,8 @@ const UNITS: [&str; 6] = ["m", "mm", "cm", "km", "ft", "in"];
 pub(super) struct Columns {
     /// A name for each column: `x`, `y` and `z` for the coordinates, and none for text.
     pub fields: Vec<(String, Scalar)>,
-    /// The line that names the columns; empty if there is none.
-    pub header: Vec<u8>,
+    /// The index of the line that names the columns.
+    pub header: Option<usize>,
     pub units: Option<&'static str>,
     pub geographic: bool,
     pub warning: Option<String>,
@@ -51,19 +52,17 @@ impl Columns {
     /// Works out the columns of `rows` from them and from the lines `above` them.
     pub fn find(dialect: Dialect, above: &[&[u8]], rows: &[&[u8]]) -> Result<Self> {
         let values = Values::new(dialect, rows);
-        let mut columns =
-            Self { fields: Vec::new(), header: Vec::new(), units: None, geographic: false, warning: None };
-        let named = above.iter().rev().find_map(|line| Some((*line, Header::parse(dialect, line, &values)?)));
-        let mut names = if let Some((line, header)) = named {
-            (columns.header, columns.units, columns.geographic) = (line.into(), header.units, header.geographic);
+        let mut columns = Self { fields: Vec::new(), header: None, units: None, geographic: false, warning: None };
+        let titles = above.iter().enumerate().take(super::SAMPLE_LINES);
+        let named = titles.rev().find_map(|(index, line)| Some((index, Header::parse(dialect, line, &values)?)));
+        let mut names = if let Some((index, header)) = named {
+            (columns.header, columns.units, columns.geographic) = (Some(index), header.units, header.geographic);
             header.names
+        } else if rows.is_empty() {
+            ["x", "y", "z"].map(String::from).into()
         } else {
-            let line =
-                above.iter().rev().find(|line| super::is_row(line) && dialect.cells(line).count() == values.0.len());
-            if let Some(line) = line {
-                check_no_coordinate_is_missing(dialect, line)?;
-            }
-            columns.header = line.map_or(Vec::new(), |line| line.to_vec());
+            let line = above.iter().rev().find(|line| is_row(line) && dialect.cells(line).count() == values.0.len());
+            line.map_or(Ok(()), |line| check_no_coordinate_is_missing(dialect, line))?;
             values.guess_names(&mut columns.warning)?
         };
         names.resize(values.0.len().max(names.len()), String::new());
@@ -79,13 +78,23 @@ impl Columns {
         Ok(columns)
     }
 
-    /// Whether a line above the first whole point is a point too, with missing values or a typing error.
-    pub fn could_be_row(&self, dialect: Dialect, line: &[u8]) -> bool {
+    /// How many of the lines `above` the first regular row are rows too: points with a remark, a missing value or a
+    /// typing error, which must not pass for a title.
+    pub fn rows_among(&self, dialect: Dialect, above: &[&[u8]]) -> usize {
+        let below_header = &above[self.header.map_or(0, |header| header + 1)..];
+        below_header.iter().rev().take_while(|line| !is_row(line) || self.could_be_point(dialect, line)).count()
+    }
+
+    fn could_be_point(&self, dialect: Dialect, line: &[u8]) -> bool {
         let coordinates =
             dialect.cells(line).zip(&self.fields).filter(|(_, (name, _))| ["x", "y", "z"].contains(&name.as_str()));
         let cells: Vec<_> = coordinates.map(|(cell, _)| cell).collect();
-        let numbers = cells.iter().filter(|cell| !cell.is_empty() && dialect.number(cell).is_some()).count();
-        !super::is_row(line) || (cells.len() == 3 && numbers >= 2 && !dialect.holds_point(line))
+        let values: Vec<_> = cells.iter().filter(|cell| !cell.is_empty() && dialect.number(cell).is_some()).collect();
+        let any = |test: fn(&u8) -> bool| values.iter().any(|cell| cell.iter().any(test));
+        // A title may hold numbers too, but they are whole ones. Dashes alone are a row of units that has none to give.
+        let could_be_title = self.header.is_none() && dialect.holds_point(line) && !any(|byte| b".,".contains(byte));
+        let is_missing = values.iter().any(|cell| !has_digit(cell));
+        cells.len() == 3 && values.len() >= 2 && any(u8::is_ascii_alphanumeric) && (is_missing || !could_be_title)
     }
 }
 
@@ -138,7 +147,8 @@ impl Header {
         let (set, axes) =
             AXES.iter().enumerate().find_map(|(set, [x, y, z])| Some((set, [find(x)?, find(y)?, find(z)?])))?;
         // A sentence may mention x, y and z without being a header.
-        if !axes.iter().all(|&column| values.is_numeric(column)) {
+        let heads_table = values.0.is_empty() || names.len() == values.0.len();
+        if !heads_table && !axes.iter().all(|&column| values.is_numeric(column)) {
             return None;
         }
         for (column, axis) in axes.into_iter().zip(["x", "y", "z"]) {

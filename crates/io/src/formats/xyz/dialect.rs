@@ -1,5 +1,6 @@
 //! What separates the cells of a row, and how their numbers are spelled.
 
+use super::{has_digit, is_row};
 use crate::error::{Result, bail, quoted};
 use crate::number::{not_a_number, number};
 
@@ -16,29 +17,44 @@ pub(super) struct Dialect {
 }
 
 impl Dialect {
-    /// The dialect in which most of `lines` are points.
-    pub fn sniff(lines: &[&[u8]]) -> Result<Self> {
-        let dialects = SEPARATORS.iter().flat_map(|&separator| [b'.', b','].map(|decimal| Self { separator, decimal }));
+    /// The dialect in which most of `lines` are points, and the index of the first of these.
+    pub fn sniff(lines: &[&[u8]]) -> Result<Option<(Self, usize)>> {
+        let rows: Vec<&[u8]> = lines.iter().copied().filter(|line| is_row(line) && has_digit(line)).collect();
         // A coordinate with three decimals looks like a group of thousands, so plain spellings count for more.
-        let score = |dialect: &Self| {
-            let points = lines.iter().filter(|line| dialect.holds_point(line));
-            let cells = points.clone().flat_map(|line| dialect.cells(line));
-            (points.count(), cells.filter(|cell| dialect.is_plain(cell)).count())
+        let score = |dialect: Self| {
+            let points: Vec<_> = rows.iter().filter(|line| dialect.holds_point(line)).collect();
+            let cells = points.iter().flat_map(|line| dialect.cells(line));
+            (points.len(), cells.filter(|cell| dialect.is_plain(cell)).count())
         };
-        let scored: Vec<_> =
-            dialects.filter(|dialect| dialect.occurs_in(lines)).map(|dialect| (score(&dialect), dialect)).collect();
+        let scored: Vec<_> = Self::found_in(&rows).map(|dialect| (score(dialect), dialect)).collect();
         let most = scored.iter().map(|((points, _), _)| *points).max().unwrap_or(0);
-        let Some(&(_, first)) = scored.iter().find(|((points, _), _)| *points == most) else {
-            bail!("not a point cloud: no row of x, y and z in its first lines");
+        let Some(&(_, first)) = scored.iter().find(|((points, _), _)| *points == most && most > 0) else {
+            return Ok(Self::without_points(lines).map(|dialect| (dialect, lines.len())));
         };
         let rivals = scored.iter().rev().filter(|(_, dialect)| dialect.separator == first.separator);
         let best = rivals.max_by_key(|(score, _)| *score).map_or(first, |(_, dialect)| *dialect);
-        best.check_unambiguous(lines)?;
-        Ok(best)
+        best.check_unambiguous(&rows)?;
+        Ok(best.first_row(lines).map(|first| (best, first)))
     }
 
-    fn occurs_in(self, lines: &[&[u8]]) -> bool {
-        lines.iter().any(|line| line.contains(&self.separator) || (self.separator == BLANKS && line.contains(&b'\t')))
+    /// The dialect of a file that ends in its header or in a row of missing values.
+    fn without_points(lines: &[&[u8]]) -> Option<Self> {
+        let last = lines.last()?;
+        let is_missing = |dialect: &Self, cell| dialect.number(cell).is_some_and(|value| !value.is_finite());
+        Self::found_in(&[last]).find(|dialect| {
+            let names = |axis: &[u8]| dialect.cells(last).any(|cell| cell.eq_ignore_ascii_case(axis));
+            dialect.cells(last).filter(|cell| !cell.is_empty() && is_missing(dialect, cell)).count() >= 3
+                || [b"x", b"y", b"z"].into_iter().all(|axis| names(axis))
+        })
+    }
+
+    /// The dialects whose separator and decimal comma occur in `lines`.
+    fn found_in(lines: &[&[u8]]) -> impl Iterator<Item = Self> {
+        let occurs = |byte: u8| lines.iter().any(|line| line.contains(&byte));
+        let dialects = SEPARATORS.iter().flat_map(|&separator| [b'.', b','].map(|decimal| Self { separator, decimal }));
+        dialects.filter(move |&Self { separator, decimal }| {
+            (occurs(separator) || (separator == BLANKS && occurs(b'\t'))) && (decimal == b'.' || occurs(b','))
+        })
     }
 
     /// Refuses rows such as `1,500,2,250,0,125`, where commas both separate the cells and mark the decimals.
@@ -63,12 +79,12 @@ impl Dialect {
 
     /// Whether a line has at least three numbers.
     pub fn holds_point(self, line: &[u8]) -> bool {
-        let is_value = |cell: &&[u8]| cell.iter().any(u8::is_ascii_digit) && self.number(cell).is_some();
-        super::is_row(line) && self.cells(line).filter(is_value).nth(2).is_some()
+        let is_value = |cell: &&[u8]| has_digit(cell) && self.number(cell).is_some();
+        is_row(line) && self.cells(line).filter(is_value).nth(2).is_some()
     }
 
     /// The first line that is a point, and has text in no more cells than the points after it: a title may hold numbers.
-    pub fn first_row(self, lines: &[&[u8]]) -> Option<usize> {
+    fn first_row(self, lines: &[&[u8]]) -> Option<usize> {
         let texts = |line: &[u8]| self.cells(line).filter(|cell| self.number(cell).is_none()).count();
         let points: Vec<usize> = (0..lines.len()).filter(|&index| self.holds_point(lines[index])).collect();
         let later = &points[points.len() / 2..];

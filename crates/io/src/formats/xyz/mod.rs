@@ -13,8 +13,9 @@ use self::dialect::Dialect;
 pub use self::write::write;
 use super::Format;
 use crate::error::{Result, bail, quoted};
+use crate::number::{count, starts_with_spreadsheet_error};
 use crate::records::{Layout, Role};
-use crate::rows::{Rows, error_at, lines};
+use crate::rows::{Rows, TOO_LONG, error_at, lines};
 use crate::source::{LONGEST_TEXT, Source};
 use crate::{Keep, Scan};
 
@@ -25,24 +26,55 @@ pub(crate) const FORMAT: Format = Format {
     read,
 };
 
-/// The lines from which the layout is worked out. A title and a header must end within them.
-const SAMPLE_LINES: usize = 1000;
+/// The layout is worked out from this many lines with digits in them. A title and a header must end within them.
+const SAMPLE_LINES: usize = 256;
+/// How much of a file is searched for those lines. A camera's grid may start with megabytes of `nan nan nan`.
+const HEADS: [usize; 3] = [1 << 16, 1 << 21, 1 << 25];
 
 /// Whether a line is other than a comment, a rule, or a spreadsheet's row of empty cells.
+#[inline]
 pub(super) fn is_row(line: &[u8]) -> bool {
     match line.iter().position(|byte| !b" \t,;|\"'".contains(byte)).map(|first| &line[first..]) {
-        Some([b'0'..=b'9', ..] | [b'#', b'N', b'/', b'A', ..]) => true,
-        None | Some([b'#' | b'%' | b'!', ..] | [b'/', b'/', ..] | [b'-', b'-', b'-', ..] | [b'=', b'=', ..]) => false,
+        Some([b'0'..=b'9', ..]) => true,
+        Some(text @ [b'#', ..]) => starts_with_spreadsheet_error(text),
+        None | Some([b'%' | b'!' | b'`', ..] | [b'/', b'/', ..] | [b'-', b'-', b'-', ..] | [b'=', b'=', ..]) => false,
         Some(_) => true,
     }
+}
+
+fn has_digit(text: &[u8]) -> bool {
+    text.iter().any(u8::is_ascii_digit)
 }
 
 fn read(source: &Source, keep: Keep) -> Result<Scan> {
     let table = Table::sniff(source, keep)?;
     // Files that were joined end to end repeat their header.
-    let is_point = |line: &[u8]| is_row(line) && line != table.columns.header;
+    let is_point = |line: &[u8]| is_row(line) && line != table.header;
     let rows = Rows::index(source, table.start, &is_point)?;
+    rows.require(0, table.declared, "points")?;
     table.finish(source, table.scan(&rows, 0..rows.len())?)
+}
+
+/// The whole lines at the top of a file, up to the last of its sample.
+fn top(source: &Source) -> Result<Vec<u8>> {
+    let mut head = Vec::new();
+    for len in HEADS {
+        head = source.head(len)?;
+        if head.len() as u64 == source.len() {
+            head.push(b'\n');
+        }
+        let end =
+            lines(&head).filter(|(line, _)| has_digit(line)).nth(SAMPLE_LINES).map(|(line, end)| end - line.len());
+        if end.is_some() || head.len() as u64 > source.len() || head.contains(&0) {
+            head.truncate(end.unwrap_or(head.len()));
+            break;
+        }
+    }
+    head.truncate(memchr::memrchr2(b'\n', b'\r', &head).unwrap_or(0));
+    if let Some((_, end)) = lines(&head).find(|(line, _)| line.len() > LONGEST_TEXT) {
+        return Err(error_at(source, end as u64, TOO_LONG));
+    }
+    Ok(head)
 }
 
 /// How a file's rows are laid out.
@@ -50,6 +82,10 @@ pub(super) struct Table {
     dialect: Dialect,
     columns: Columns,
     layout: Layout,
+    /// The line that names the columns; empty if there is none.
+    header: Vec<u8>,
+    /// The number of points, if it stands alone on the only line above them; otherwise 0.
+    declared: u64,
     /// The offset of the first row of numbers.
     start: u64,
     /// The rows of numbers at the top of the file.
@@ -58,25 +94,28 @@ pub(super) struct Table {
 
 impl Table {
     pub fn sniff(source: &Source, keep: Keep) -> Result<Self> {
-        let head = source.head(LONGEST_TEXT)?;
-        let whole = head.len() as u64 == source.len();
-        let top: Vec<_> = lines(&head).filter(|(_, end)| whole || *end < head.len()).take(SAMPLE_LINES).collect();
-        if top.iter().take(4).any(|(line, _)| line.contains(&0)) {
+        if source.head(16)?.contains(&0) {
             bail!("this is not text, or it is UTF-16 without a byte-order mark; save it as UTF-8");
         }
-        let texts: Vec<&[u8]> = top.iter().map(|(line, _)| *line).collect();
-        let candidates: Vec<&[u8]> = texts.iter().copied().filter(|line| is_row(line)).collect();
-        let dialect = Dialect::sniff(&candidates)?;
-        let Some(first) = dialect.first_row(&texts) else {
-            bail!("not a point cloud: no row of x, y and z in its first {} lines", texts.len());
+        let head = top(source)?;
+        let (texts, ends): (Vec<_>, Vec<_>) = lines(&head).unzip();
+        let Some((dialect, first)) = Dialect::sniff(&texts)? else {
+            bail!("not a point cloud: there is no row of x, y and z up to line {}", texts.len().max(1));
         };
         let sample: Vec<&[u8]> = texts[first..].iter().copied().filter(|line| dialect.holds_point(line)).collect();
         let columns = Columns::find(dialect, &texts[..first], &sample)?;
-        // Rows above that one may be points with missing values, or damaged ones, which must not pass for a title.
-        let first = first - texts[..first].iter().rev().take_while(|line| columns.could_be_row(dialect, line)).count();
-        let start = (top[first].1 - top[first].0.len()) as u64;
-        let layout = Layout::new(&columns.fields, keep)?;
-        Ok(Self { dialect, columns, layout, start, sample: sample.into_iter().map(Vec::from).collect() })
+        let first = first - columns.rows_among(dialect, &texts[..first]);
+        let first = first + texts[first..].iter().take_while(|line| !is_row(line)).count();
+        let above: Vec<_> = texts[..first].iter().copied().filter(|line| is_row(line)).collect();
+        Ok(Self {
+            layout: Layout::new(&columns.fields, keep)?,
+            header: columns.header.map(|line| texts[line]).or(above.last().copied()).unwrap_or_default().into(),
+            declared: if let [line] = above[..] { count(line).unwrap_or(0) } else { 0 },
+            start: ends.get(first).map_or(source.len(), |end| (end - texts[first].len()) as u64),
+            sample: sample.into_iter().map(Vec::from).collect(),
+            dialect,
+            columns,
+        })
     }
 
     pub fn scan(&self, rows: &Rows, range: Range<usize>) -> Result<Scan> {
