@@ -2,9 +2,8 @@
 
 use std::collections::HashMap;
 
+use gaussmap_lanes::{LANES, Lanes};
 use glam::{DVec3, Vec3};
-
-use crate::lanes::{LANES, Lanes};
 
 /// The most bins that a set of normals makes: enough to follow ten rings at a degree's resolution.
 pub const MAX_BINS: usize = 2048;

@@ -1,8 +1,9 @@
 //! One number for each bin.
 
+use gaussmap_lanes::{LANES, Lanes, vectorised};
+
 use crate::bins::{Block, pack};
 use crate::kernel::Kernel;
-use crate::lanes::{LANES, Lanes, vectorised};
 use crate::{Bins, Cluster, Normal};
 
 /// A density at each bin, relative to the uniform density on the sphere.

@@ -12,11 +12,11 @@
 
 use std::f64::consts::PI;
 
+use gaussmap_lanes::Lanes;
 use glam::Vec3;
 
 use crate::Cluster;
 use crate::bins::Block;
-use crate::lanes::Lanes;
 
 /// The degrees of freedom of the kernel: tails heavy enough that a stray normal does not drag a cluster.
 pub(crate) const FREEDOM: f32 = 6.0;

@@ -21,7 +21,6 @@ mod cluster;
 mod clustering;
 mod column;
 mod kernel;
-mod lanes;
 mod mixture;
 mod statistics;
 

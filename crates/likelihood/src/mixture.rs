@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::lanes::{Lanes, vectorised};
+use gaussmap_lanes::{Lanes, vectorised};
+
 use crate::{Bins, Cluster, Column, Statistics};
 
 /// The least density anywhere, so that no single normal can make the likelihood zero.

@@ -1,9 +1,9 @@
 //! The sums over bins from which a cluster is re-estimated.
 
+use gaussmap_lanes::{Lanes, vectorised};
 use glam::{DMat3, DVec2, DVec3};
 
 use crate::kernel::{FREEDOM, Kernel, STEEPNESS, coverage};
-use crate::lanes::{Lanes, vectorised};
 use crate::{Bins, Cluster, Column};
 
 /// What the normals for which a cluster is responsible say about it.

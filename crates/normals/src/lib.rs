@@ -25,5 +25,5 @@ pub use frame::Frame;
 pub use graph::{Graph, Neighbours};
 pub use patch::Patch;
 pub use points::Points;
-pub use pointwise::{PointNormal, estimate};
+pub use pointwise::{FixedNeighbourhood, PointNormal, estimate};
 pub use survey::{Cell, Survey};

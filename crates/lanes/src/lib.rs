@@ -1,27 +1,38 @@
 //! A fixed number of floats that the compiler keeps in vector registers.
 //!
 //! The number of lanes, and so the order of every sum, is the same on all processors.
+//!
+//! ```
+//! use gaussmap_lanes::{Lanes, vectorised};
+//!
+//! let values = Lanes(std::array::from_fn(|lane| lane as f32));
+//! assert_eq!(vectorised(|| values.squared().sum()), 140.0);
+//! ```
 
 use std::ops::{Add, AddAssign, Div, Mul, Sub};
 
-pub(crate) const LANES: usize = 8;
+/// The number of floats: one register of AVX2, or two of NEON.
+pub const LANES: usize = 8;
 
+/// Floats that are worked on together.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[repr(align(32))]
-pub(crate) struct Lanes(pub [f32; LANES]);
+pub struct Lanes(pub [f32; LANES]);
 
 /// Runs `work` compiled for the widest vectors that this processor has. Only inlined code gains.
 #[inline(always)]
-pub(crate) fn vectorised<T>(work: impl FnOnce() -> T) -> T {
+pub fn vectorised<T>(work: impl FnOnce() -> T) -> T {
     pulp::Arch::new().dispatch(work)
 }
 
 impl Lanes {
+    /// The same value in every lane.
     #[inline(always)]
     pub fn splat(value: f32) -> Self {
         Self([value; LANES])
     }
 
+    /// A function of two values, lane by lane.
     #[inline(always)]
     pub fn zip(mut self, other: Self, f: impl Fn(f32, f32) -> f32) -> Self {
         for lane in 0..LANES {
@@ -35,29 +46,40 @@ impl Lanes {
         self.zip(self, |a, _| f(a))
     }
 
+    /// The square roots.
     #[inline(always)]
     pub fn sqrt(self) -> Self {
         self.map(f32::sqrt)
     }
 
+    /// The reciprocals.
     #[inline(always)]
     pub fn recip(self) -> Self {
         self.map(f32::recip)
     }
 
+    /// The squares.
     #[inline(always)]
     pub fn squared(self) -> Self {
         self * self
     }
 
+    /// Each value, or the limit if that is less.
     #[inline(always)]
     pub fn at_most(self, limit: f32) -> Self {
         self.map(|a| if a < limit { a } else { limit })
     }
 
+    /// Each value, or the limit if that is more.
     #[inline(always)]
     pub fn at_least(self, limit: f32) -> Self {
         self.map(|a| if a > limit { a } else { limit })
+    }
+
+    /// 1 where the value exceeds the other, and 0 elsewhere.
+    #[inline(always)]
+    pub fn exceeds(self, other: Self) -> Self {
+        self.zip(other, |a, b| if a > b { 1.0 } else { 0.0 })
     }
 
     /// The logarithm of positive normal numbers: ln(2ᵉ m) = e ln 2 + 2 atanh((m − 1)/(m + 1)), with m near 1.
@@ -72,9 +94,11 @@ impl Lanes {
         series + self.map(|a| exponent(a) as f32) * std::f32::consts::LN_2
     }
 
+    /// The sum, taken in a fixed tree.
     #[inline(always)]
     pub fn sum(self) -> f64 {
-        self.0.iter().map(|&a| f64::from(a)).sum()
+        let [a, b, c, d, e, f, g, h] = self.0.map(f64::from);
+        ((a + e) + (c + g)) + ((b + f) + (d + h))
     }
 }
 
