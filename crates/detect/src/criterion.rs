@@ -8,9 +8,9 @@ pub(crate) const KINDS: [Kind; 5] = [Kind::Plane, Kind::Cylinder, Kind::Sphere, 
 
 /// A richer description must divide the misfit by this much at least, however far it turns the normals.
 const LEAST_RATIO: f64 = 1.1;
-/// One that turns the normals by this RMS angle, 2.2°, must halve the misfit too; at a tenth of it, divide it by 100.
+/// One that turns the normals by this RMS angle, 9°, must halve the misfit too; at a tenth of it, divide it by 11.
 /// Walls bow and pipes sag by less, while roofs, tapers and tanks are built to turn by more.
-const TURN: f64 = 0.0384;
+const TURN: f64 = 0.157;
 /// Misfits below this, in units of the noise, differ only by rounding.
 const EXACT: f64 = 0.05;
 /// Steps that bring a first guess near enough to its minimum to compare kinds.
@@ -49,7 +49,7 @@ impl Gain {
 
     /// Whether it is significant, and form error cannot explain it either.
     pub fn is_real(&self) -> bool {
-        self.is_significant() && self.ratio > LEAST_RATIO + (TURN / self.turn).powi(2)
+        self.is_significant() && self.ratio > 1.0 + TURN / self.turn
     }
 }
 

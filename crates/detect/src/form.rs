@@ -19,8 +19,14 @@ impl Form {
 
     /// The expected offset where `count` points have the `mean` residual.
     pub fn offset(self, mean: f32, count: f32, noise: f32) -> f32 {
-        let (signal, reach) = (self.0 * self.0 * count, REACH * self.0 * noise);
-        (mean * signal / (signal + 1.0)).clamp(-reach, reach)
+        let reach = REACH * self.0 * noise;
+        self.shrunk(mean, count).clamp(-reach, reach)
+    }
+
+    /// The same for points that are known to be on the surface, however far it strays there.
+    pub fn shrunk(self, mean: f32, count: f32) -> f32 {
+        let signal = self.0 * self.0 * count;
+        mean * signal / (signal + 1.0)
     }
 }
 

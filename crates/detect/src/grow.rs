@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use crate::Options;
 use crate::criterion::{Gain, simplest};
+use crate::extent::Extent;
 use crate::form::Form;
 use crate::region::{Hold, Region, SAMPLE, evenly, normals};
 use crate::residuals::Agreement;
@@ -31,11 +32,19 @@ const STALLED: f32 = 0.03;
 const FEWEST_SITES: usize = 4;
 const FEWEST_POINTS: usize = 8;
 
+/// The fewest points of a region of cells. Most cells of a smaller one straddle its edges.
+const FEWEST_IN_CELLS: usize = 160;
+/// Length over noise beyond which a few points do not share a plane by chance.
+const EXACTING: f32 = 100.0;
+
 const FREE: u32 = u32::MAX;
 
 /// The regions of the sites, each of the simplest kind that explains it.
 pub(crate) fn regions(sites: &Sites, options: &Options) -> Vec<Region> {
-    let could_seed = |site: &Cell| site.patch.roughness <= (SEED_THINNESS * site.patch.width).max(2.0 * site.noise);
+    let could_seed = |site: &Cell| {
+        site.range.len() == 1 && site.patch.length > EXACTING * site.noise
+            || site.patch.roughness <= (SEED_THINNESS * site.patch.width).max(2.0 * site.noise)
+    };
     let flatness = |site: &Cell| site.patch.normal_sigma(site.noise).to_bits();
     let mut seeds: Vec<_> =
         (0..).zip(sites.sites.iter()).filter(|(_, s)| could_seed(s)).map(|(i, s)| (flatness(s), i)).collect();
@@ -47,6 +56,19 @@ pub(crate) fn regions(sites: &Sites, options: &Options) -> Vec<Region> {
     let grown: Vec<_> = seeds.into_iter().filter_map(|(_, seed)| field.grow(seed)).collect();
     let parts = grown.into_par_iter().flat_map_iter(|grown| rings::resolve(sites, grown, options));
     parts.map(|part| part.into_region(sites)).collect()
+}
+
+/// Splits the regions whose whole cells turn out to be several shapes, as merging may have made them.
+pub(crate) fn split(cells: &Sites, regions: &mut Vec<Region>, options: &Options) {
+    let split = |region: Region| {
+        let is_whole = |hold: &&Hold| hold.count as usize == cells.sites[hold.cell as usize].range.len();
+        let members: Vec<_> = region.holds.iter().filter(is_whole).map(|hold| hold.cell).collect();
+        let is_doubtful = region.fit.misfit > 1.3 && members.len() >= 24;
+        let parts =
+            if is_doubtful { rings::resolve(cells, Grown { members, fit: region.fit }, options) } else { Vec::new() };
+        if parts.len() > 1 { parts.into_iter().map(|part| part.into_region(cells)).collect() } else { vec![region] }
+    };
+    *regions = std::mem::take(regions).into_par_iter().flat_map_iter(split).collect();
 }
 
 /// Some sites, and the surface through them.
@@ -76,7 +98,7 @@ impl Grown {
             same
         });
         let (sample, normals) = (sample(sites, &self.members), normals(&sites.sites, &self.members));
-        let mut region = Region { fit: self.fit, form: Form::default(), sample, normals, holds };
+        let mut region = Region { fit: self.fit, form: Form::default(), noise: [0.0; 2], sample, normals, holds };
         region.measure_form(&sites.survey.cells);
         region
     }
@@ -153,7 +175,12 @@ impl Field<'_> {
             form = Form::of(evenly(members, 48).map(|&member| group(&sites.sites[member as usize])));
         }
         let points: usize = grown.members.iter().map(|&member| sites.sites[member as usize].range.len()).sum();
-        if grown.members.len() >= FEWEST_SITES && points >= FEWEST_POINTS {
+        let is_single = points == grown.members.len();
+        let is_curve = || Extent::of(&grown.fit, &sample(sites, &grown.members)).is_curve;
+        if grown.members.len() >= FEWEST_SITES
+            && points >= if is_single { FEWEST_POINTS } else { FEWEST_IN_CELLS }
+            && !is_curve()
+        {
             return Some(grown);
         }
         for member in grown.members {
@@ -174,16 +201,19 @@ impl Field<'_> {
         let around =
             sites.graph.links(seed as usize).filter(|&near| self.owners[near] == FREE && goes_with(&sites.sites[near]));
         let members: Vec<_> = std::iter::once(seed).chain(around.map(|near| near as u32)).collect();
-        [&members[..], &members[..1]].into_iter().find_map(|members| {
-            let sample: Sample = sample(sites, members).thinned(64).collect();
-            if sample.len() < FEWEST_POINTS {
-                return None;
-            }
-            let hints = Hints { normals: &normals(&sites.sites, members), ..Hints::default() };
-            let fit = simplest(&sample, hints, 1.0, Gain::is_significant)?;
-            let left = 1.0 - Primitive::freedom(fit.primitive.kind) as f64 / sample.len() as f64;
-            (fit.misfit <= SEED_MISFIT * left.sqrt()).then_some(fit)
-        })
+        [&members[..], &members[..1]]
+            .into_iter()
+            .find_map(|members| {
+                let sample: Sample = sample(sites, members).thinned(64).collect();
+                if sample.len() < FEWEST_POINTS {
+                    return None;
+                }
+                let hints = Hints { normals: &normals(&sites.sites, members), ..Hints::default() };
+                let fit = simplest(&sample, hints, 1.0, Gain::is_significant)?;
+                let left = 1.0 - Primitive::freedom(fit.primitive.kind) as f64 / sample.len() as f64;
+                (fit.misfit <= SEED_MISFIT * left.sqrt()).then_some(fit)
+            })
+            .or_else(|| is_single(site).then(|| consensus(sites, &members))?)
     }
 
     /// Adds the sites that continue the region, until it has doubled. `front` keeps the members with free neighbours.
@@ -217,6 +247,23 @@ impl Field<'_> {
         }
         front.extend(open.into_iter().map(|(member, _)| member));
     }
+}
+
+/// A plane through the first of some single points and most of the others, for neighbourhoods that hold two faces.
+fn consensus(sites: &Sites, members: &[u32]) -> Option<Fit> {
+    let (site, sample) = (&sites.sites[members[0] as usize], sample(sites, members));
+    if site.patch.length < EXACTING * site.noise {
+        return None;
+    }
+    let (origin, near) = (sample.get(0).0, sample.len().min(6));
+    let pairs = (1..near).flat_map(|a| (1..a).map(move |b| [a, b].map(|i| i)));
+    let normals = pairs.filter_map(|[a, b]| (sample.get(a).0 - origin).cross(sample.get(b).0 - origin).try_normalize());
+    let on_plane = |normal: glam::DVec3| {
+        sample.thinned(SAMPLE).filter(move |(point, noise, _)| (*point - origin).dot(normal).abs() < 2.0 * noise)
+    };
+    let normal = normals.max_by_key(|&normal| on_plane(normal).count())?;
+    let inliers: Sample = on_plane(normal).collect();
+    (inliers.len() >= 6).then(|| refine(Primitive::plane(origin, normal), &inliers, Loss::Robust(2)))
 }
 
 /// How a site lies about the offset that its neighbour leads one to expect, if it continues the surface.

@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, HashSet};
 use gaussmap_fit::{Primitive, Ruler};
 use rayon::prelude::*;
 
+use crate::extent::Extent;
 use crate::label::{Labelling, NONE};
 use crate::region::Region;
 use crate::residuals::{LANES, distances};
@@ -15,88 +16,105 @@ use crate::sites::Sites;
 
 /// The shell reaches to this many times a region's RMS.
 const SHELL: f32 = 6.5;
-/// The most points in the shell for each of the region's own. A patch that leaves its surface as the fourth power of
-/// the distance has 0.4.
-const CROWDED: f64 = 0.2;
+/// In a cell that lies along the surface, it reaches this many times the cell's length further.
+const RUN_ON: f32 = 1.5;
+/// The cosine of 35°: a cell that turns by less lies along the surface.
+const ALONG: f32 = 0.82;
+/// The most points in the shell for each of the region's own.
+const CROWDED: f64 = 0.3;
+/// Width over RMS beyond which free form does not follow a primitive, so that crowding counts for less and less.
+const SLENDER: f64 = 100.0;
 /// The sine of 20°: a region that meets another at a larger angle meets it in a crease.
 const CREASE: f64 = 0.34;
+
+/// So many points across a crease count as one that runs on. Every face in clutter has some.
+const CREASE_DISCOUNT: usize = 6;
 
 /// The points in a region's shell.
 #[derive(Default, Debug)]
 struct Shell {
     unlabelled: usize,
-    /// By the region that runs on smoothly from this one.
-    smooth: BTreeMap<u32, usize>,
+    /// By their region: those where it runs on smoothly from this one, and all.
+    labelled: BTreeMap<u32, [usize; 2]>,
 }
 
 /// For each region, whether it is a shape.
+///
+/// Shapes vouch for their neighbours. First every region is accepted whose smooth neighbours are shapes, and then those
+/// are given up again whose creases lead to nothing real.
 pub(crate) fn judge(cells: &Sites, regions: &[Region], labelling: &Labelling) -> Vec<bool> {
     let rulers: Vec<_> = regions.iter().map(|region| Ruler::new(&region.fit.primitive)).collect();
-    let shells: Vec<_> =
-        (0..regions.len()).into_par_iter().map(|index| shell(cells, regions, &rulers, labelling, index)).collect();
+    let measure = |index: usize| {
+        let room = if labelling.is_needed(index, &regions[index]) { room(cells, &regions[index]) } else { -1.0 };
+        (if room < 0.0 { Shell::default() } else { shell(cells, regions, &rulers, labelling, index) }, room)
+    };
+    let shells: Vec<_> = (0..regions.len()).into_par_iter().map(measure).collect();
     let mut real = vec![false; regions.len()];
-    let mut changed = true;
-    while std::mem::take(&mut changed) {
-        for (index, (region, shell)) in regions.iter().zip(&shells).enumerate() {
-            let unexplained = shell.smooth.iter().filter(|(other, _)| !real[**other as usize]).map(|(_, count)| count);
-            if !real[index] && stands_out(cells, region, shell.unlabelled + unexplained.sum::<usize>()) {
-                (real[index], changed) = (true, true);
+    for (counted, verdict) in [(0, true), (1, false)] {
+        let mut changed = true;
+        while std::mem::take(&mut changed) {
+            for (index, (shell, room)) in shells.iter().enumerate() {
+                let others = shell.labelled.iter().filter(|(other, _)| !real[**other as usize]);
+                let crowd = shell.unlabelled
+                    + others
+                        .map(|(_, [smooth, all])| smooth + counted * (all - smooth) / CREASE_DISCOUNT)
+                        .sum::<usize>();
+                if real[index] != verdict && (crowd as f64 <= *room) == verdict {
+                    (real[index], changed) = (verdict, true);
+                }
             }
         }
     }
     real
 }
 
-/// Its length and width, over its RMS.
-fn slenderness(region: &Region) -> [f64; 2] {
-    let patch = gaussmap_normals::Patch::of(region.sample.thinned(LANES).map(|(point, ..)| point.as_vec3()));
-    let noise =
-        region.sample.thinned(LANES).map(|(_, noise, _)| noise).sum::<f64>() / region.sample.len().min(LANES) as f64;
-    [patch.length, patch.width].map(|size| f64::from(size) / (noise * region.fit.misfit.max(1.0)))
-}
-
-fn stands_out(cells: &Sites, region: &Region, in_shell: usize) -> bool {
-    let (count, [length, width]) = (region.count() as f64, slenderness(region));
-    let (crowding, independent) = (in_shell as f64 / count, count.min(length * width / 3.0));
-    let spare = independent * (1.0 - 3.0 * crowding) - 2.0 * Primitive::freedom(region.fit.primitive.kind) as f64;
-    crowding <= CROWDED && width > 2.0 && spare * (width / 6.0).ln_1p() > (cells.points().len() as f64).ln() + 3.0
+/// The unexplained points that a region can have in its shell and still stand out; negative if it is too slight anyway.
+fn room(cells: &Sites, region: &Region) -> f64 {
+    let Extent { length, width, is_curve } = Extent::of(&region.fit, &region.sample);
+    let count = region.count() as f64;
+    let independent = count.min(length * width / 3.0);
+    let parameters = 2.0 * Primitive::freedom(region.fit.primitive.kind) as f64;
+    let by_chance = ((cells.points().len() as f64).ln() + 3.0) / (width / 6.0).ln_1p();
+    let spare = 1.0 - (parameters + by_chance) / independent;
+    if is_curve { -1.0 } else { CROWDED * count * spare * (width / SLENDER).max(1.0) }
 }
 
 /// Counts outwards from the region's holds, for as long as cells have points in the shell.
 fn shell(cells: &Sites, regions: &[Region], rulers: &[Ruler], labelling: &Labelling, index: usize) -> Shell {
     let (region, ruler, mut shell) = (&regions[index], &rulers[index], Shell::default());
-    let is_held = |cell: usize| region.holds.binary_search_by_key(&(cell as u32), |hold| hold.cell).is_ok();
+    let is_held = |cell: usize| labelling.holders(cell).any(|holder| holder as usize == index);
     let is_whole = |hold: &&crate::region::Hold| hold.count as usize == cells.sites[hold.cell as usize].range.len();
     let mut open: Vec<_> = region.holds.iter().map(|hold| (hold.cell as usize, hold.firm, is_whole(&hold))).collect();
     let (mut seen, mut budget) = (HashSet::new(), 2 * region.count());
     while let Some((cell, firm, whole)) = open.pop() {
         let (site, mut found) = (&cells.sites[cell], 0);
-        let reach = SHELL * site.noise * region.fit.misfit.max(1.0) as f32;
+        let near = SHELL * region.noise_in(site) * region.fit.misfit.max(1.0) as f32;
+        let lies_along = !whole
+            && site.patch.roughness < 3.0 * site.noise
+            && ruler.probe(site.patch.centroid.as_dvec3()).1.as_vec3().dot(site.patch.normal).abs() > ALONG;
+        let reach = near + if lies_along { RUN_ON * site.patch.length } else { 0.0 };
         for start in site.range.clone().step_by(LANES).filter(|_| !whole) {
             for (point, distance) in (start..site.range.end).zip(distances(cells.points(), start, ruler)) {
                 let (label, position) = (labelling.labels[point], cells.points().get(point).as_dvec3());
                 if distance.abs() >= reach || label as usize == index {
                     continue;
                 }
+                let mut is_smooth = true;
                 if label == NONE {
                     shell.unlabelled += 1;
-                } else if ruler.probe(position).1.cross(rulers[label as usize].probe(position).1).length() < CREASE {
-                    *shell.smooth.entry(label).or_default() += 1;
                 } else {
-                    continue;
+                    is_smooth =
+                        ruler.probe(position).1.cross(rulers[label as usize].probe(position).1).length() < CREASE;
+                    let [smooth, all] = shell.labelled.entry(label).or_default();
+                    (*smooth, *all) = (*smooth + usize::from(is_smooth), *all + 1);
                 }
-                found += 1;
+                found += usize::from(is_smooth && distance.abs() < near);
             }
         }
         budget = budget.saturating_sub(found);
         if firm || budget > 0 && 2 * found > site.range.len() {
-            open.extend(
-                cells
-                    .graph
-                    .links(cell)
-                    .filter(|&near| !is_held(near) && seen.insert(near))
-                    .map(|near| (near, false, false)),
-            );
+            let beyond = cells.graph.links(cell).filter(|&near| !is_held(near) && seen.insert(near));
+            open.extend(beyond.map(|near| (near, false, false)));
         }
     }
     shell

@@ -18,6 +18,13 @@ const STRANGER: f32 = 1.5;
 const CLEARLY: f32 = 4.0;
 /// A region is redundant if larger ones would explain all but this share of its points about as well.
 const NEEDED: f32 = 0.25;
+/// A larger region has the first claim on points within so many times its noise, unless it turns by more than 50°:
+/// tails of the noise, ripples and edges that the sensor has rounded are no shapes.
+const NEAR: f32 = 2.0 * TOLERANCE;
+const ALIKE: f32 = 0.64;
+/// A region passes through a cell, whoever wins its points, if so many of them have at most this mean square residual.
+const FEWEST_EXPLAINED: usize = 6;
+const EXPLAINS: f32 = 2.0;
 /// Cells that one task labels.
 const CHUNK: usize = 256;
 
@@ -26,6 +33,8 @@ pub(crate) struct Labelling {
     pub labels: Vec<u32>,
     /// For each region, the points that no larger region explains about as well.
     needed: Vec<u32>,
+    /// The claims on each cell.
+    claims: Vec<Vec<Claim>>,
 }
 
 /// A region's hold on a cell, as the cell sees it.
@@ -37,10 +46,10 @@ struct Claim {
 }
 
 /// A region that competes for the points of a cell.
+#[derive(Default)]
 struct Rival {
     region: u32,
     offset: f32,
-    handicap: f32,
     distances: [f32; LANES],
     won: u32,
     clear: u32,
@@ -49,6 +58,15 @@ struct Rival {
     missed: u32,
     sum: Vec3,
     distance_sum: f32,
+    /// Of all the cell's points, in units of the noise and each cut off at the tolerance.
+    squares: f32,
+    /// One over its noise in this cell.
+    precision: f32,
+    /// Twice the logarithm of that noise over the cell's: what a wide tolerance costs.
+    breadth: f32,
+    holder: bool,
+    /// Its normal at the cell.
+    normal: Vec3,
 }
 
 struct Contest<'a> {
@@ -67,17 +85,17 @@ impl Labelling {
         let rulers = regions.iter().map(|region| Ruler::new(&region.fit.primitive)).collect();
         let mut contest = Contest { cells, regions, rulers, firm: vec![Vec::new(); cells.sites.len()] };
         for (region, index) in regions.iter().zip(0..) {
-            region.holds.iter().for_each(|hold| _ = contest.establish(index, hold));
+            region.holds.iter().for_each(|hold| _ = contest.establish(index, hold, true));
         }
         let mut labels = vec![NONE; cells.points().len()];
-        let mut claims = vec![Vec::new(); cells.sites.len()];
+        let mut claims = vec![Vec::<Claim>::new(); cells.sites.len()];
         let mut wave: Vec<_> = (0..cells.sites.len()).collect();
         while !wave.is_empty() {
             let outcomes = contest.run(&wave, &mut labels);
             wave.drain(..).for_each(|cell| claims[cell].clear());
             for claim in outcomes.into_iter().flatten() {
                 claims[claim.hold.cell as usize].push(claim);
-                if contest.establish(claim.region, &claim.hold) {
+                if contest.establish(claim.region, &claim.hold, false) {
                     let is_new = |&near: &usize| contest.firm[near].iter().all(|&(region, _)| region != claim.region);
                     wave.extend(cells.graph.links(claim.hold.cell as usize).filter(is_new));
                 }
@@ -87,11 +105,21 @@ impl Labelling {
         }
         let mut needed = vec![0; regions.len()];
         regions.iter_mut().for_each(|region| region.holds.clear());
-        for claim in claims.into_iter().flatten() {
+        for claim in claims.iter().flatten().filter(|claim| claim.hold.count > 0) {
             regions[claim.region as usize].holds.push(claim.hold);
             needed[claim.region as usize] += claim.needed;
         }
-        Self { labels, needed }
+        Self { labels, needed, claims }
+    }
+
+    /// Whether larger regions leave enough of a region's points to it.
+    pub fn is_needed(&self, index: usize, region: &Region) -> bool {
+        self.needed[index] as f32 >= (NEEDED * region.count() as f32).max(5.0)
+    }
+
+    /// The regions that have points in a cell.
+    pub fn holders(&self, cell: usize) -> impl Iterator<Item = u32> {
+        self.claims[cell].iter().filter(|claim| claim.hold.count > 0).map(|claim| claim.region)
     }
 
     /// The indices of the points of one hold.
@@ -107,8 +135,7 @@ impl Labelling {
     /// Fits each region, of any kind, to the points that it has won, and drops the redundant ones. This uses up the labels.
     pub fn refit(&self, cells: &Sites, regions: &mut Vec<Region>) {
         let refit = |(index, mut region): (usize, Region)| {
-            let count = region.count();
-            if (self.needed[index] as f32) < (NEEDED * count as f32).max(5.0) {
+            if !self.is_needed(index, &region) {
                 return None;
             }
             region.sample = self.sample(cells, index as u32, &region);
@@ -144,11 +171,15 @@ impl Labelling {
 
 impl Contest<'_> {
     /// Records a hold if it is firm and new, and tells whether it was.
-    fn establish(&mut self, region: u32, hold: &Hold) -> bool {
+    fn establish(&mut self, region: u32, hold: &Hold, is_known: bool) -> bool {
         let (firm, noise) = (&mut self.firm[hold.cell as usize], self.cells.sites[hold.cell as usize].noise);
         let is_new = hold.firm && firm.iter().all(|&(other, _)| other != region);
         if is_new {
-            firm.push((region, self.regions[region as usize].form.offset(hold.mean, hold.count as f32, noise)));
+            let (form, count) = (self.regions[region as usize].form, hold.count.max(1) as f32);
+            firm.push((
+                region,
+                if is_known { form.shrunk(hold.mean, count) } else { form.offset(hold.mean, count, noise) },
+            ));
         }
         is_new
     }
@@ -169,7 +200,10 @@ impl Contest<'_> {
                 self.enter(cell, &mut rivals);
                 self.decide(cell, &mut rivals, &mut labels[range(cell).start - start..range(cell).end - start]);
                 claims.extend(
-                    rivals.iter().filter(|rival| rival.won > 0).map(|rival| rival.claim(cell, range(cell).len())),
+                    rivals
+                        .iter()
+                        .map(|rival| rival.claim(cell, range(cell).len()))
+                        .filter(|claim| claim.hold.count > 0 || claim.hold.firm),
                 );
             }
             claims
@@ -183,7 +217,7 @@ impl Contest<'_> {
         for from in std::iter::once(cell).chain(self.cells.graph.links(cell)) {
             for &(region, offset) in &self.firm[from] {
                 if rivals.iter().all(|rival| rival.region != region) {
-                    rivals.push(Rival::new(region, offset, if from == cell { 0.0 } else { STRANGER }));
+                    rivals.push(Rival::new(self, cell, region, offset, from == cell));
                 }
             }
         }
@@ -192,15 +226,17 @@ impl Contest<'_> {
 
     fn decide(&self, cell: usize, rivals: &mut [Rival], labels: &mut [u32]) {
         let (site, points) = (&self.cells.sites[cell], self.cells.points());
-        let precision = site.noise.recip();
         for (start, labels) in site.range.clone().step_by(LANES).zip(labels.chunks_mut(LANES)) {
-            rivals.iter_mut().for_each(|r| r.distances = distances(points, start, &self.rulers[r.region as usize]));
+            for rival in rivals.iter_mut() {
+                rival.distances = distances(points, start, &self.rulers[rival.region as usize]);
+                let square = |lane| rival.residual(lane).powi(2).min(TOLERANCE * TOLERANCE);
+                rival.squares += (0..labels.len()).map(square).sum::<f32>();
+            }
             for (lane, label) in labels.iter_mut().enumerate() {
-                let residual = |rival: &Rival| ((rival.distances[lane] - rival.offset) * precision).abs();
                 let (mut winner, mut best, mut second, mut larger) =
                     (None, f32::INFINITY, f32::INFINITY, f32::INFINITY);
-                for (index, rival) in rivals.iter().enumerate().filter(|(_, rival)| residual(rival) < TOLERANCE) {
-                    let cost = residual(rival).powi(2) + rival.handicap;
+                for (index, rival) in rivals.iter().enumerate().filter(|(_, rival)| rival.residual(lane) < TOLERANCE) {
+                    let cost = rival.residual(lane).powi(2) + rival.breadth + if rival.holder { 0.0 } else { STRANGER };
                     if cost < best {
                         (winner, larger, second, best) = (Some(index), best, best, cost);
                     } else {
@@ -208,13 +244,18 @@ impl Contest<'_> {
                     }
                 }
                 *label = winner.map_or(NONE, |winner| rivals[winner].region);
-                let Some(winner) = winner.map(|winner| &mut rivals[winner]) else {
-                    rivals.iter_mut().for_each(|rival| rival.missed += u32::from(residual(rival) < 2.0 * TOLERANCE));
+                let Some(winner) = winner else {
+                    rivals
+                        .iter_mut()
+                        .for_each(|rival| rival.missed += u32::from(rival.residual(lane) < 2.0 * TOLERANCE));
                     continue;
                 };
+                let (before, [winner, ..]) = rivals.split_at_mut(winner) else { continue };
+                let is_near =
+                    |rival: &Rival| rival.residual(lane) < NEAR && rival.normal.dot(winner.normal).abs() > ALIKE;
+                winner.needed += u32::from(larger > best + CLEARLY && !before.iter().any(is_near));
                 winner.won += 1;
                 winner.clear += u32::from(second > best + CLEARLY);
-                winner.needed += u32::from(larger > best + CLEARLY);
                 winner.sum += points.get(start + lane);
                 winner.distance_sum += winner.distances[lane];
             }
@@ -223,20 +264,29 @@ impl Contest<'_> {
 }
 
 impl Rival {
-    fn new(region: u32, offset: f32, handicap: f32) -> Self {
-        let (distances, sum) = ([0.0; LANES], Vec3::ZERO);
-        Self { region, offset, handicap, distances, won: 0, clear: 0, needed: 0, missed: 0, sum, distance_sum: 0.0 }
+    fn new(contest: &Contest, cell: usize, region: u32, offset: f32, holder: bool) -> Self {
+        let site = &contest.cells.sites[cell];
+        let noise = contest.regions[region as usize].noise_in(site);
+        let normal = contest.rulers[region as usize].probe(site.patch.centroid.as_dvec3()).1.as_vec3();
+        let (precision, breadth) = (noise.recip(), 2.0 * (noise / site.noise).ln());
+        Self { region, offset, holder, normal, precision, breadth, ..Self::default() }
+    }
+
+    /// The size of a point's residual, in units of the noise.
+    fn residual(&self, lane: usize) -> f32 {
+        ((self.distances[lane] - self.offset) * self.precision).abs()
     }
 
     fn claim(&self, cell: usize, size: usize) -> Claim {
-        let (count, holder) = (self.won as f32, self.handicap == 0.0);
+        let (count, holder) = (self.won as f32, self.holder);
         let shows = 4 * self.clear > self.won && self.clear > 2 * self.missed + u32::from(!holder);
-        let firm = shows || holder && 2 * self.won as usize > size;
+        let explains = size >= FEWEST_EXPLAINED && self.squares < EXPLAINS * size as f32;
+        let firm = shows || explains || holder && 2 * self.won as usize > size;
         let hold = Hold {
             cell: cell as u32,
             count: self.won,
             centroid: self.sum / count,
-            mean: self.distance_sum / count,
+            mean: if self.won > 0 { self.distance_sum / count } else { self.offset },
             firm,
         };
         Claim { region: self.region, hold, needed: self.needed }

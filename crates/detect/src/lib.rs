@@ -11,6 +11,7 @@
 //! ```
 
 mod criterion;
+mod extent;
 mod families;
 mod form;
 mod grow;
@@ -36,30 +37,25 @@ pub fn detect(cloud: &Cloud, options: &Options) -> Result<Segmentation, Cancelle
     let progress = &options.progress;
     progress.report("measuring noise", 0.0)?;
     let survey = Survey::with_noise(cloud, options.tolerance.unwrap_or(0.0) / f64::from(residuals::TOLERANCE));
-    progress.report("linking", 0.2)?;
     let cells = Sites::of_cells(&survey);
 
     progress.report("growing regions", 0.3)?;
     let mut regions = grow::regions(&cells, options);
-    progress.report("labelling", 0.4)?;
     let mut labelling = Labelling::new(&cells, &mut regions);
 
-    progress.report("searching the leftovers", 0.5)?;
-    let leftovers = Sites::of_leftovers(&survey, &labelling.labels);
-    progress.report("growing leftovers", 0.5)?;
-    regions.extend(grow::regions(&leftovers, options));
-
     for round in 0..2 {
-        progress.report("labelling", 0.7 + 0.1 * round as f32)?;
-        labelling = Labelling::new(&cells, &mut regions);
-        progress.report("refit", 0.7 + 0.1 * round as f32)?;
-        labelling.refit(&cells, &mut regions);
-        progress.report("merging", 0.7 + 0.1 * round as f32)?;
+        progress.report("searching the leftovers", 0.5 + 0.2 * round as f32)?;
+        let leftovers = Sites::of_leftovers(&survey, &labelling.labels);
+        regions.extend(grow::regions(&leftovers, options));
+        Labelling::new(&cells, &mut regions).refit(&cells, &mut regions);
         merge::merge(&cells, &mut regions);
+        if round == 0 {
+            grow::split(&cells, &mut regions, options);
+        }
+        labelling = Labelling::new(&cells, &mut regions);
     }
-    progress.report("isolating", 0.9)?;
-    labelling = Labelling::new(&cells, &mut regions);
+    progress.report("fitting", 0.9)?;
     let real = isolation::judge(&cells, &regions, &labelling);
-    progress.report("fitting", 0.95)?;
-    Ok(report::segmentation(cloud, &survey, &regions, &real, labelling, options))
+    let found = report::segmentation(cloud, &survey, &regions, &real, labelling, options);
+    Ok(found)
 }

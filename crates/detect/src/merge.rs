@@ -20,8 +20,13 @@ const ROUGHLY_PARALLEL: f64 = 0.34;
 const DRIFT: f64 = 0.1;
 /// Form error may multiply a piece's misfit by this much when the surface must also fit another piece.
 const FORM_RATIO: f64 = 2.5;
-/// The largest step, in units of the noise, across a seam within one surface.
-const SEAM_STEP: f32 = 2.0;
+/// The largest step, over the RMS, across a seam within one surface.
+const SEAM_STEP: f64 = 2.0;
+/// The scene's usual form error counts for two pieces up to this share of their joint span.
+const FORM_SLOPE: f64 = 0.002;
+/// A wavy plane curls at its edges by up to 12°, and by this many times more than its waves would by chance.
+const WAVE_TURN: f64 = 0.21;
+const WAVE_TAILS: f64 = 3.0;
 
 /// A region, with what it takes to tell where it is.
 struct Piece {
@@ -36,6 +41,7 @@ struct Piece {
 
 /// Lets each region, largest first, take in the others that continue it.
 pub(crate) fn merge(cells: &Sites, regions: &mut Vec<Region>) {
+    let usual_form = usual_form(regions);
     let mut pieces: Vec<_> = std::mem::take(regions).into_par_iter().map(Piece::new).collect();
     for first in 0..pieces.len() {
         let Some(mut piece) = pieces[first].take() else { continue };
@@ -47,7 +53,7 @@ pub(crate) fn merge(cells: &Sites, regions: &mut Vec<Region>) {
             let candidates: Vec<_> = (first + 1..pieces.len()).filter(near).collect();
             let count = piece.region.holds.len();
             for other in candidates {
-                match pieces[other].as_ref().and_then(|other| joint_fit(cells, &piece, other)) {
+                match pieces[other].as_ref().and_then(|other| joint_fit(cells, &piece, other, usual_form)) {
                     Some(fit) => piece = piece.absorb(pieces[other].take().expect("it was fitted"), fit, cells),
                     None => refused.push(other),
                 }
@@ -60,14 +66,23 @@ pub(crate) fn merge(cells: &Sites, regions: &mut Vec<Region>) {
     }
 }
 
+/// The form error, as a length, of the region that the median point lies on.
+fn usual_form(regions: &[Region]) -> f64 {
+    let mut forms: Vec<_> = regions.iter().map(|region| (region.form.0 * region.noise[1], region.count())).collect();
+    forms.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let mut left = forms.iter().map(|(_, count)| count).sum::<usize>() / 2;
+    let reaches_middle = |(_, count): &&(f32, usize)| left.checked_sub(*count).map(|rest| left = rest).is_none();
+    forms.iter().find(reaches_middle).map_or(0.0, |(form, _)| f64::from(*form))
+}
+
 impl Piece {
     fn new(region: Region) -> Option<Self> {
         let ruler = Ruler::new(&region.fit.primitive);
         let spots: Vec<_> = region.sample.thinned(SPOTS).map(|(point, ..)| point).collect();
         let center = region.sample.centroid();
         let reach = spots.iter().map(|spot| spot.distance(center)).reduce(f64::max)?;
-        let noise = region.sample.thinned(SPOTS).map(|(_, noise, _)| noise).sum::<f64>() / spots.len() as f64;
-        Some(Self { rms: noise * region.fit.misfit.max(1.0), region, ruler, spots, center, reach })
+        let noise = f64::from(region.noise[1]);
+        Some(Self { rms: noise * region.fit.misfit.max(0.7), region, ruler, spots, center, reach })
     }
 
     fn shadow(&self) -> f64 {
@@ -126,13 +141,15 @@ fn nearest_pair(these: &[DVec3], those: &[DVec3]) -> (DVec3, DVec3) {
 }
 
 /// One surface through two pieces, unless keeping them apart gains something real.
-fn joint_fit(cells: &Sites, large: &Piece, small: &Piece) -> Option<Fit> {
+fn joint_fit(cells: &Sites, large: &Piece, small: &Piece, usual_form: f64) -> Option<Fit> {
     let pieces = [&large.region, &small.region];
     let sample: Sample = pieces.into_iter().flat_map(|region| region.sample.thinned(SAMPLE / 2)).collect();
-    let own_misfit = large.region.fit.misfit.max(small.region.fit.misfit);
-    let gains = |joint: Fit| {
+    // Short pieces show little of the form error that the whole would have.
+    let span = large.center.distance(small.center) + large.reach + small.reach;
+    let own = large.rms.max(small.rms).max(usual_form.min(FORM_SLOPE * span));
+    let gains = |joint: Fit, own: f64| {
         pieces.map(|region| Gain {
-            ratio: Gain::ratio(Fit::of(joint.primitive, &region.sample).misfit, own_misfit),
+            ratio: Fit::of(joint.primitive, &region.sample).misfit * f64::from(region.noise[1]) / own,
             turn: turn(&joint.primitive, &region.fit.primitive, &region.sample),
             count: region.sample.len(),
             parameters: Primitive::freedom(region.fit.primitive.kind),
@@ -140,20 +157,21 @@ fn joint_fit(cells: &Sites, large: &Piece, small: &Piece) -> Option<Fit> {
     };
     let seam = seam(cells, large, small);
     let holds_both = |joint: &Fit| {
-        let (gains, ruler) = (gains(*joint), Ruler::new(&joint.primitive));
-        let step = |&(a, b, noise): &(DVec3, DVec3, f32)| (ruler.probe(a).0 - ruler.probe(b).0).abs() as f32 / noise;
-        let step = median(&mut seam.iter().map(step).collect::<Vec<_>>());
+        let (gains, ruler) = (gains(*joint, own), Ruler::new(&joint.primitive));
+        let step = |&(a, b): &(DVec3, DVec3)| (ruler.probe(a).0 - ruler.probe(b).0).abs() as f32;
+        let step = f64::from(median(&mut seam.iter().map(step).collect::<Vec<_>>()));
+        let within = |ratio| gains.iter().all(|gain| gain.ratio < ratio && !gain.is_real());
+        if seam.is_empty() {
+            return within(FORM_RATIO);
+        }
         // The highest of so many bumps of the small piece's size stands out by about this much.
-        let bumps = large.region.sample.weight() / small.region.sample.weight();
-        let is_bump = !seam.is_empty() && gains[1].ratio < 1.2 * (2.0 * bumps.ln()).sqrt();
-        let within = |ratio| gains.iter().all(|gain| gain.ratio < ratio);
-        is_bump
-            || !gains.iter().any(Gain::is_real)
-                && if seam.is_empty() {
-                    within(FORM_RATIO)
-                } else {
-                    step < SEAM_STEP * own_misfit.max(1.0) as f32 && within(2.0 * FORM_RATIO)
-                }
+        let highest = (2.0 * (large.region.sample.weight() / small.region.sample.weight()).ln()).sqrt();
+        let is_wavy = joint.primitive.kind == Kind::Plane && large.region.form.0 > 1.0 && gains[1].turn < WAVE_TURN;
+        let is_smooth = step < SEAM_STEP * large.rms.max(small.rms);
+        gains[1].ratio < 1.2 * highest
+            || is_smooth
+                && (within(2.0 * FORM_RATIO)
+                    || is_wavy && gains[0].ratio < FORM_RATIO && gains[1].ratio < WAVE_TAILS * highest)
     };
     let as_large = refine(large.region.fit.primitive, &sample, Loss::Robust(6));
     if holds_both(&as_large) {
@@ -162,12 +180,12 @@ fn joint_fit(cells: &Sites, large: &Piece, small: &Piece) -> Option<Fit> {
     // A richer kind must fit both pieces as well as they fit alone, or it would round off every shallow crease.
     let normals = [&large.region.normals[..], &small.region.normals].concat();
     let hints = Hints { normals: &normals, axis: None, near: Some(small.region.fit.primitive) };
-    let richer = (!seam.is_empty()).then(|| simplest(&sample, hints, 0.0, Gain::is_real))??;
-    (!gains(richer).iter().any(Gain::is_significant) && holds_both(&richer)).then_some(richer)
+    let richer = (!seam.is_empty()).then(|| simplest(&sample, hints, 0.0, Gain::is_significant))??;
+    (!gains(richer, large.rms.max(small.rms)).iter().any(Gain::is_significant) && holds_both(&richer)).then_some(richer)
 }
 
-/// Pairs of places, one on each piece, in the same or linked cells, with the noise there.
-fn seam(cells: &Sites, large: &Piece, small: &Piece) -> Vec<(DVec3, DVec3, f32)> {
+/// Pairs of places, one on each piece, in the same or linked cells.
+fn seam(cells: &Sites, large: &Piece, small: &Piece) -> Vec<(DVec3, DVec3)> {
     let holds = &large.region.holds;
     let beside = |cell: usize| {
         let hold = |near: usize| {
@@ -180,5 +198,5 @@ fn seam(cells: &Sites, large: &Piece, small: &Piece) -> Vec<(DVec3, DVec3, f32)>
     let pairs = evenly(&small.region.holds, SAMPLE)
         .filter(|hold| hold.firm)
         .filter_map(|hold| Some((beside(hold.cell as usize)?, hold)));
-    pairs.map(|(a, b)| (a.spot(&large.ruler), b.spot(&small.ruler), cells.sites[b.cell as usize].noise)).collect()
+    pairs.map(|(a, b)| (a.spot(&large.ruler), b.spot(&small.ruler))).collect()
 }

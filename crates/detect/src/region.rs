@@ -13,10 +13,15 @@ const HINTS: usize = 48;
 /// The largest standard error, in radians, of a normal that is of any use.
 pub(crate) const USABLE_NORMAL: f32 = 0.2;
 
+/// The noise of a surface may differ by this factor from that measured around it.
+pub(crate) const BLURRED: f32 = 3.0;
+
 #[derive(Clone, Debug)]
 pub(crate) struct Region {
     pub fit: Fit,
     pub form: Form,
+    /// The lower quartile and the median of the noise over its points.
+    pub noise: [f32; 2],
     /// At most [`SAMPLE`] of its points, whose weights add up to the number of all.
     pub sample: Sample,
     /// Some places on it, with measured normals.
@@ -58,6 +63,14 @@ impl Region {
     pub fn measure_form(&mut self, cells: &[Cell]) {
         let group = |hold: &Hold| (hold.mean / cells[hold.cell as usize].noise, hold.count as f32);
         self.form = Form::of(evenly(&self.holds, SAMPLE).filter(|hold| hold.firm).map(group));
+        let mut noise: Vec<_> = self.sample.thinned(HINTS).map(|(_, noise, _)| noise as f32).collect();
+        noise.sort_unstable_by(f32::total_cmp);
+        self.noise = [4, 2].map(|part| noise.get(noise.len() / part).copied().unwrap_or(f32::MAX));
+    }
+
+    /// The noise of its points in a cell, which may have been measured on another face that the rays graze.
+    pub fn noise_in(&self, cell: &Cell) -> f32 {
+        cell.noise.max(self.noise[1].min(BLURRED * cell.noise))
     }
 }
 

@@ -12,12 +12,16 @@ use crate::{Method, Options};
 /// Normals that are clustered: at most enough to place four rings, and at least enough to tell two.
 const MOST_NORMALS: usize = 128;
 const FEWEST_NORMALS: usize = 12;
+/// A large region whose misfit is less than this has nothing more to tell.
+const AT_NOISE: f64 = 1.15;
 /// The fewest sites of a part.
 const FEWEST_SITES: usize = 6;
 
 /// The shapes that a grown region consists of, each of the simplest kind that explains it.
 pub(crate) fn resolve(sites: &Sites, grown: Grown, options: &Options) -> Vec<Grown> {
-    let clustering = cluster(sites, &grown.members, options);
+    let clustering = (grown.fit.misfit > AT_NOISE || grown.members.len() < MOST_NORMALS * 2)
+        .then(|| cluster(sites, &grown.members, options))
+        .flatten();
     let axis = clustering.as_ref().and_then(|(_, found)| found.clusters.first()).map(|ring| ring.axis);
     let whole = settle(sites, grown, axis);
     clustering.and_then(|(clustered, found)| split(sites, &whole, &clustered, &found)).unwrap_or_else(|| vec![whole])
@@ -67,7 +71,9 @@ fn split(sites: &Sites, whole: &Grown, clustered: &[u32], found: &Clustering) ->
         let cost = |part: &usize| points.clone().map(|point| rulers[*part].probe(point).0.abs()).sum::<f64>().to_bits();
         parts[(0..rulers.len()).min_by_key(cost)?].members.push(member);
     }
-    parts.retain(|part| part.members.len() >= FEWEST_SITES);
+    let pieces =
+        |Grown { members, fit }| sites.components(members).into_iter().map(move |members| Grown { members, fit });
+    let parts: Vec<_> = parts.into_iter().flat_map(pieces).filter(|part| part.members.len() >= FEWEST_SITES).collect();
     if parts.len() < 2 {
         return None;
     }

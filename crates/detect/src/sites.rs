@@ -46,6 +46,27 @@ impl<'a> Sites<'a> {
         Self { survey, sites: Cow::Owned(sites), graph, homes }
     }
 
+    /// The groups of some sites that links among them hold together.
+    pub fn components(&self, mut members: Vec<u32>) -> Vec<Vec<u32>> {
+        members.sort_unstable();
+        let (mut seen, mut components) = (vec![false; members.len()], Vec::new());
+        for first in 0..members.len() {
+            if std::mem::replace(&mut seen[first], true) {
+                continue;
+            }
+            let (mut component, mut done) = (vec![members[first]], 0);
+            while let Some(&member) = component.get(done) {
+                let linked =
+                    self.graph.links(member as usize).filter_map(|near| members.binary_search(&(near as u32)).ok());
+                component.extend(linked.filter(|&at| !std::mem::replace(&mut seen[at], true)).map(|at| members[at]));
+                done += 1;
+            }
+            component.sort_unstable();
+            components.push(component);
+        }
+        components
+    }
+
     pub fn points(&self) -> &Points {
         &self.survey.points
     }

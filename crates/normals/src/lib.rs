@@ -11,6 +11,7 @@
 //! assert!(normals.iter().all(|normal| normal.unwrap().direction.z.abs() > 0.999));
 //! ```
 
+mod exact;
 mod frame;
 mod graph;
 mod noise;

@@ -4,6 +4,8 @@
 //! In between, it is a thin sheet. Such nodes are the *gauges*, and their roughness is the noise. Foliage and edges
 //! have no gauges of their own, and take their neighbours' noise.
 
+use std::ops::Range;
+
 use crate::Patch;
 use crate::tree::{LEAF, Tree};
 
@@ -26,10 +28,19 @@ const RIBBON: f32 = 3.0;
 /// A node whose leaves are smoother by this factor is rough from steps or creases, not from noise.
 const STRUCTURE: f32 = 5.0;
 
+/// A sheet with smoother leaves, that is this many times as rough as the plain ones around it, is clutter.
+const CLUTTER: f32 = 4.0;
+/// The share of its own roughness that a leaf's noise is at least. With so few points it errs by a fifth.
+const OWN: f32 = 0.8;
+/// A node with more than this share of the cloud may be one whole object, such as a roof.
+const WHOLE: usize = 8;
+
 /// A leaf's vote on the noise.
 #[derive(Clone, Copy)]
 struct Gauge {
     leaf: usize,
+    /// The node that it trusts, which is itself or holds it.
+    node: usize,
     roughness: f32,
     thinness: f32,
 }
@@ -39,31 +50,60 @@ struct Nodes<'a> {
     patches: &'a [Patch],
     /// The noise that quantisation alone gives each.
     floors: &'a [f32],
+    /// The runs of nodes that have no noise.
+    exact: &'a [Range<usize>],
 }
 
 /// The noise at each node, as a standard deviation.
-pub(crate) fn measure(tree: &Tree, patches: &[Patch], floors: &[f32]) -> Vec<f32> {
+pub(crate) fn measure(tree: &Tree, patches: &[Patch], floors: &[f32], exact: &[Range<usize>]) -> Vec<f32> {
     let mut gauges = Vec::new();
-    Nodes { tree, patches, floors }.choose([0, 0], None, &mut gauges);
+    let nodes = Nodes { tree, patches, floors, exact };
+    nodes.choose([0, 0], None, &mut gauges);
     let limit = quantile(gauges.iter().map(|gauge| gauge.thinness).collect(), FEWEST_GAUGES).max(THIN);
     gauges.retain(|gauge| gauge.thinness <= limit);
-    let mut noise = vec![0.0; patches.len()];
-    pool(tree, 0, &gauges, &mut noise);
+    let pooled = |gauges: &[Gauge]| {
+        let mut noise = vec![0.0; patches.len()];
+        pool(tree, 0, gauges, &mut noise);
+        noise
+    };
+    // A rack of pipes is a sheet too. It differs from ripples in being far rougher than the plain sheets around it.
+    let is_plain = |gauge: &Gauge| gauge.roughness <= RIBBON * nodes.roughness(gauge.leaf);
+    let plain: Vec<_> = gauges.iter().copied().filter(is_plain).collect();
+    if 2 * plain.len() > gauges.len() {
+        let usual = pooled(&plain);
+        gauges.retain(|gauge| {
+            gauge.roughness <= CLUTTER * usual[gauge.leaf]
+                || is_plain(gauge) && gauge.thinness < CLEARLY_THIN
+                || gauge.roughness < 1.5 * nodes.roughness(gauge.leaf)
+        });
+    }
+    let mut noise = pooled(&gauges);
+    // Range noise differs from face to face with the angle of incidence, so a leaf that is a sheet knows best.
+    for gauge in gauges.iter().filter(|gauge| gauge.node == gauge.leaf && gauge.thinness < 2.0 * CLEARLY_THIN) {
+        let own = gauge.roughness.min(RIBBON * noise[gauge.leaf]);
+        noise[gauge.leaf] = noise[gauge.leaf].max(OWN * own);
+    }
     noise
 }
 
 impl Nodes<'_> {
     /// Adds, for each leaf under `node`, the smallest clearly thin node that holds it, or else the thinnest.
     fn choose(&self, [parent, node]: [usize; 2], best: Option<Gauge>, gauges: &mut Vec<Gauge>) {
+        if let Ok(run) = self.exact.binary_search_by_key(&node, |run| run.start) {
+            let leaves = self.exact[run].clone().filter(|&leaf| self.tree.nodes[leaf].size == 1);
+            return gauges.extend(leaves.map(|leaf| Gauge { leaf, node: leaf, roughness: 0.0, thinness: 0.0 }));
+        }
         let (patch, roughness) = (&self.patches[node], self.roughness(node));
-        let thinness = roughness / patch.width;
+        let is_whole =
+            WHOLE * self.tree.nodes[node].range().len() > self.tree.points.len() && self.tree.nodes[node].size > 1;
+        let thinness = (roughness / patch.width).max(if is_whole { THIN.next_up() } else { 0.0 });
         let is_better = thinness <= best.map_or(f32::MAX, |best| best.thinness.max(CLEARLY_THIN))
             && self.tree.nodes[node].range().len() <= LARGEST_GAUGE
             && patch.width > LINE * patch.length
             && patch.normal.dot(self.patches[parent].normal).abs() > LIES_IN_PARENT
-            && best.is_none_or(|best| best.thinness > THIN || patch.width > RIBBON * best.roughness)
+            && best.is_none_or(|best| best.thinness > THIN || !self.is_ribbon(node, best.node))
             && !self.is_structure(node);
-        let best = if is_better { Some(Gauge { leaf: node, roughness, thinness }) } else { best };
+        let best = if is_better { Some(Gauge { leaf: node, node, roughness, thinness }) } else { best };
         match self.tree.children(node) {
             Some(children) => children.into_iter().for_each(|child| self.choose([node, child], best, gauges)),
             None => gauges.extend(best.map(|best| Gauge { leaf: node, ..best })),
@@ -74,6 +114,17 @@ impl Nodes<'_> {
         self.patches[node].roughness.max(self.floors[node])
     }
 
+    /// Whether a node is only a part of the noise of a larger sheet: narrower than it, or a scan line that range noise has
+    /// spread into a ribbon, which is smooth in itself but slants through the sheet.
+    fn is_ribbon(&self, node: usize, sheet: usize) -> bool {
+        let (patch, roughness) = (&self.patches[node], self.roughness(sheet));
+        let slant = patch.width * patch.normal.cross(self.patches[sheet].normal).length();
+        patch.width < RIBBON * roughness
+            || patch.width < RIBBON * RIBBON * roughness
+                && slant > roughness / 2.0
+                && RIBBON * self.roughness(node) < roughness
+    }
+
     /// Whether a good share of its leaves are sheets that lie along it, and are far smoother.
     fn is_structure(&self, node: usize) -> bool {
         let (size, whole) = (self.tree.nodes[node].size as usize, &self.patches[node]);
@@ -81,7 +132,8 @@ impl Nodes<'_> {
         let (mut smooth, mut all) = (0, 0);
         for leaf in leaves.filter(|&leaf| self.patches[leaf].roughness.is_finite()) {
             let patch = &self.patches[leaf];
-            let lies_along = patch.width > LINE * patch.length && patch.normal.dot(whole.normal).abs() > 0.7;
+            let slant = patch.width * patch.normal.cross(whole.normal).length();
+            let lies_along = patch.width > LINE * patch.length && RIBBON * slant < self.roughness(node);
             smooth += usize::from(lies_along && STRUCTURE * self.roughness(leaf) < self.roughness(node));
             all += 1;
         }

@@ -18,6 +18,8 @@ const FEWEST_LEVELS: usize = 8;
 const ON_LEVELS: f32 = 0.8;
 /// The gaps on either side of a regular level differ by less than this factor; a missing level makes it 2.
 const REGULAR: f32 = 2.3;
+/// The noise over the step. Rounding alone gives 0.29, but a face that lies along the levels has strays a whole step off.
+const STEP_NOISE: f32 = 0.36;
 /// A patch this thin for its width lies on one level.
 const EXACT: f32 = 1e-3;
 
@@ -44,7 +46,7 @@ impl Steps {
         let first = above.saturating_sub(GAPS / 2 + 1).min(self.levels.len() - GAPS - 1);
         let mut gaps: [f32; GAPS] = std::array::from_fn(|i| self.levels[first + i + 1] - self.levels[first + i]);
         gaps.sort_unstable_by(f32::total_cmp);
-        gaps[1] / 12f32.sqrt() * patch.normal.dot(self.direction).abs()
+        STEP_NOISE * gaps[1] * patch.normal.dot(self.direction).abs()
     }
 
     fn along(direction: Vec3, sample: &[Vec3]) -> Option<Self> {

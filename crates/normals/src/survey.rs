@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use crate::steps::Steps;
 use crate::tree::Tree;
-use crate::{Frame, Patch, Points, noise};
+use crate::{Frame, Patch, Points, exact, noise};
 
 /// A cell is at least this many times as wide as the noise, both as standard deviations, so that it shows a normal.
 const RESOLVED: f32 = 2.2;
@@ -53,7 +53,8 @@ impl Survey {
         let steps = Steps::find(&tree.points, &patches);
         let floor = |patch: &Patch| steps.iter().map(|steps| steps.noise(patch).powi(2)).sum::<f32>().sqrt();
         let floors: Vec<_> = patches.par_iter().with_min_len(4096).map(floor).collect();
-        let measured = noise::measure(&tree, &patches, &floors);
+        let exact = if steps.is_empty() { exact::nodes(&tree, &patches) } else { Vec::new() };
+        let measured = noise::measure(&tree, &patches, &floors, &exact);
         let least = (least_noise / frame.scale) as f32;
 
         let mut cells = Vec::new();

@@ -1,0 +1,49 @@
+//! How far a region reaches, measured by how closely it keeps to its surface.
+
+use gaussmap_core::Kind;
+use gaussmap_fit::{Fit, Sample};
+use gaussmap_normals::Patch;
+use glam::Vec3;
+
+use crate::form::median;
+use crate::region::evenly;
+use crate::residuals::LANES;
+
+/// Places at which a region is asked whether it is a curve, and the points of its sample that are looked at there.
+const SPOTS: usize = 5;
+const NEAREST: usize = 14;
+/// A curve's width, over its noise. Range noise spreads a scan line along the rays, and so wider than across the surface.
+const LINE_WIDTH: f32 = 3.0;
+/// What bending adds to that, over its length: as much as in a twentieth of a circle.
+const LINE_BEND: f32 = 0.05;
+/// A curve's width over its length, at the most.
+const LINE: f32 = 0.4;
+
+/// Standard deviations, over the RMS distance from the surface.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Extent {
+    pub length: f64,
+    pub width: f64,
+    /// Whether it is a scan line or a wire, which lies on any number of surfaces.
+    pub is_curve: bool,
+}
+
+impl Extent {
+    pub fn of(fit: &Fit, sample: &Sample) -> Self {
+        let points: Vec<_> = sample.points().map(|point| point.as_vec3()).collect();
+        let noise = median(&mut sample.thinned(LANES).map(|(_, noise, _)| noise as f32).collect::<Vec<_>>());
+        let (whole, rms) = (Patch::of(evenly(&points, LANES).copied()), noise * fit.misfit.max(1.0) as f32);
+
+        let radius = fit.primitive.radius as f32;
+        let is_tube = matches!(fit.primitive.kind, Kind::Cylinder | Kind::Torus) && radius > LINE_WIDTH * rms;
+        let (mut near, count) = (points.clone(), NEAREST.min(points.len()));
+        let is_line = |spot: &&Vec3| {
+            near.select_nth_unstable_by_key(count - 1, |point| point.distance_squared(**spot).to_bits());
+            let Patch { length, width, .. } = Patch::of(near[..count].iter().copied());
+            width < (LINE_WIDTH * noise + LINE_BEND * length).min(LINE * length) && !(is_tube && radius < 4.0 * width)
+        };
+        let is_curve =
+            whole.width < 2.0 * rms && !is_tube || 2 * evenly(&points, SPOTS).filter(is_line).count() > SPOTS;
+        Self { length: f64::from(whole.length / rms), width: f64::from(whole.width / rms), is_curve }
+    }
+}
