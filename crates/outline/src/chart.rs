@@ -52,6 +52,13 @@ impl Chart {
         self.offset_and_tangents(uv).1
     }
 
+    /// The unit normal at `uv`: outward, or that of a plane.
+    pub fn normal(&self, uv: DVec2) -> DVec3 {
+        let (sin, cos) = uv.x.to_radians().sin_cos();
+        let slope = self.profile(uv.y).1;
+        ((self.x * cos + self.y * sin) * slope.y - self.z * slope.x).normalize_or(self.z)
+    }
+
     /// The radius and the height along z of the circle at `v`. A plane has no such circles, and gives (0, 0).
     pub fn circle(&self, v: f64) -> DVec2 {
         self.profile(v).0

@@ -21,6 +21,7 @@ mod guide;
 mod measure;
 mod mesh;
 mod raster;
+mod roundel;
 mod sheet;
 mod side;
 mod straighten;
@@ -32,7 +33,8 @@ use rayon::prelude::*;
 pub use chart::Chart;
 use contact::Neighbourhood;
 use footprint::Footprint;
-pub use mesh::{Mesh, polyline};
+pub use mesh::{Mesh, Triangle, polyline};
+pub use roundel::roundel;
 
 /// Gives each shape that has points its `boundary`, `area`, `ends` and `arc_deg`.
 ///

@@ -2,10 +2,11 @@
 
 use std::f64::consts::TAU;
 
-use glam::{DMat2, DVec2};
+use glam::DVec2;
 
 use crate::footprint::{Footprint, mean_slack, places, signed_area};
 use crate::guide::Guide;
+use crate::roundel::fit_circle;
 use crate::sheet::long_axis;
 use crate::trace::Node;
 
@@ -41,14 +42,9 @@ impl<'a> Side<'a> {
         Self { guide: median_line(&nodes, direction * direction.dot(chord).signum()), nodes }
     }
 
-    /// The circle that fits a whole ring, by Kåsa's algebraic fit.
+    /// The circle that fits a whole ring.
     pub fn round(ring: &[Node]) -> Self {
-        let places = places(ring);
-        let mean = places.iter().sum::<DVec2>() / places.len() as f64;
-        let offsets = || places.iter().map(|place| place - mean);
-        let scatter: DMat2 = offsets().map(|d| DMat2::from_cols(d * d.x, d * d.y)).sum();
-        let center = mean + scatter.inverse() * offsets().map(|d| d * d.length_squared() / 2.0).sum::<DVec2>();
-        let radius = places.iter().map(|place| place.distance(center)).sum::<f64>() / places.len() as f64;
+        let (center, radius) = fit_circle(&places(ring));
         Self { nodes: [ring, &ring[..1]].concat(), guide: Guide::Circle { center, radius } }
     }
 

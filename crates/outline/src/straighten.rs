@@ -7,6 +7,7 @@ use crate::chart::edges;
 use crate::contact::{Neighbourhood, REACH};
 use crate::footprint::Footprint;
 use crate::guide::Guide;
+use crate::roundel::distance_from_segment;
 use crate::side::Side;
 use crate::trace::Node;
 
@@ -105,11 +106,7 @@ fn stretches<'a>(ring: &[Node], creases: &[Option<&'a Surface>]) -> Vec<Side<'a>
 fn split(nodes: &[Node], sides: &mut Vec<Side>) {
     let mut pending = vec![nodes];
     while let Some(nodes) = pending.pop() {
-        let (start, chord) = (nodes[0].at, nodes[nodes.len() - 1].at - nodes[0].at);
-        let stray = |node: &Node| {
-            let share = ((node.at - start).dot(chord) / chord.length_squared().max(f64::MIN_POSITIVE)).clamp(0.0, 1.0);
-            node.at.distance(start + chord * share)
-        };
+        let stray = |node: &Node| distance_from_segment(node.at, nodes[0].at, nodes[nodes.len() - 1].at);
         let inner = (1..nodes.len() - 1).map(|index| (index, stray(&nodes[index])));
         match inner.filter(|&(index, stray)| stray > nodes[index].slack).max_by(|a, b| a.1.total_cmp(&b.1)) {
             Some((index, _)) => pending.extend([&nodes[index..], &nodes[..=index]]),

@@ -25,9 +25,15 @@ fn outline_points(shape: &Shape) -> Vec<DVec3> {
     boundary.patches.iter().flat_map(|patch| patch.rings()).flat_map(|ring| polyline(&chart, ring)).collect()
 }
 
+fn mesh(shape: &Shape) -> (Mesh, Chart) {
+    let boundary = shape.boundary.as_ref().unwrap();
+    let chart = Chart::new(shape.surface, boundary);
+    (Mesh::new(&chart, boundary, Mesh::FINE), chart)
+}
+
 fn mesh_area(shape: &Shape) -> f64 {
-    let (mesh, chart) = Mesh::new(shape).unwrap();
-    let corners = mesh.triangles.iter().map(|triangle| triangle.map(|vertex| chart.point(mesh.vertices[vertex])));
+    let (mesh, chart) = mesh(shape);
+    let corners = mesh.triangles.iter().map(|triangle| triangle.corners.map(|vertex| chart.point(mesh.vertices[vertex])));
     corners.map(|[a, b, c]| (b - a).cross(c - a).length() / 2.0).sum()
 }
 
@@ -185,6 +191,6 @@ proptest! {
         ][kind];
         let shape = alone(surface, cells.iter().map(|cell| cell.map(f64::from).into()).collect());
         prop_assert!(shape.area.is_some_and(|area| area > 0.0 && area < 200.0), "{shape:?}");
-        prop_assert!(!Mesh::new(&shape).unwrap().0.triangles.is_empty());
+        prop_assert!(!mesh(&shape).0.triangles.is_empty());
     }
 }
