@@ -1,0 +1,13 @@
+//! Reports: one HTML file each, which needs no network. The page itself is in `web/`.
+
+mod clusters;
+mod frame;
+mod page;
+mod shapes;
+mod sphere;
+mod surfaces;
+mod thin;
+
+pub use clusters::{Chain, ClusterReport, ClusterRow};
+pub use shapes::ShapeReport;
+pub use sphere::Ring;
