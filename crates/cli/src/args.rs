@@ -24,9 +24,28 @@ pub struct Input {
     /// Work only on the points of these LAS classes, such as 6 for buildings or 2,6
     #[arg(long, value_name = "LIST", value_delimiter = ',', display_order = 51)]
     classes: Vec<u8>,
+    #[command(flatten)]
+    units: Units,
+}
+
+/// The user's word on the unit of length.
+#[derive(Args)]
+#[group(skip)]
+pub struct Units {
     /// The unit that the coordinates are in, where the file does not say. Nothing is converted
     #[arg(long, value_name = "UNIT", value_parser = PossibleValuesParser::new(UNITS), ignore_case = true, display_order = 52)]
     units: Option<String>,
+}
+
+impl Units {
+    /// Replaces the unit that a file states, with a warning if it differs.
+    pub fn apply(&self, stated: &mut Option<String>) {
+        if let Some(units) = self.units.as_ref().map(|units| units.to_lowercase())
+            && let Some(stated) = stated.replace(units.clone()).filter(|stated| *stated != units)
+        {
+            warn(format_args!("the input says that its unit is {stated}; taking it as {units} without converting"));
+        }
+    }
 }
 
 impl Input {
@@ -34,11 +53,7 @@ impl Input {
     pub fn read(&self, keep: Keep) -> Result<Scan> {
         let mut scan = gaussmap::io::read_all(&self.paths, self.selection().keep(keep))?;
         scan.warnings.iter().for_each(warn);
-        if let Some(units) = self.units.as_ref().map(|units| units.to_lowercase())
-            && let Some(stated) = scan.cloud.units.replace(units.clone()).filter(|stated| *stated != units)
-        {
-            warn(format_args!("the input says that its unit is {stated}; taking it as {units} without converting"));
-        }
+        self.units.apply(&mut scan.cloud.units);
         Ok(scan)
     }
 
@@ -76,7 +91,9 @@ impl<T: Save> Outputs<T> {
 
     /// Writes them all, or none.
     pub fn save(&self, result: &T) -> Result<()> {
-        Ok(result.save(&self.paths)?)
+        result.save(&self.paths)?;
+        self.paths.iter().filter_map(|path| result.warning(T::format(path).ok()?)).for_each(warn);
+        Ok(())
     }
 }
 

@@ -28,6 +28,11 @@ pub struct Model {
 impl Model {
     /// The layout version that this library writes.
     pub const FORMAT: u32 = 1;
+
+    /// The number of points that belong to a shape.
+    pub fn explained(&self) -> usize {
+        self.shapes.iter().fold(0, |sum, shape| sum.saturating_add(shape.points))
+    }
 }
 
 /// One physical surface.

@@ -33,7 +33,10 @@ fn shape(shape: &Shape) -> Result<(), &'static str> {
     };
     require(sized, "its radius or half angle is out of range")?;
     let sizes = [Some(shape.rms), shape.area, shape.length];
-    require(sizes.iter().flatten().all(|size| size.is_finite() && *size >= 0.0), "its rms, area or length is negative")?;
+    require(
+        sizes.iter().flatten().all(|size| size.is_finite() && *size >= 0.0),
+        "its rms, area or length is negative",
+    )?;
     require(shape.arc_deg.is_none_or(|arc| (0.0..=360.0).contains(&arc)), "its arc is not between 0 and 360")?;
     shape.boundary.as_ref().map_or(Ok(()), |found| boundary(&Chart::new(shape.surface, found), found))
 }

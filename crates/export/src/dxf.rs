@@ -93,7 +93,11 @@ impl Pen<'_> {
         for Triangle { corners, outline } in triangles {
             let number = |corner: usize| used.partition_point(|&vertex| vertex < corners[corner]) as i32 + 1;
             let [a, b, c] = [0, 1, 2].map(|corner| if outline[corner] { number(corner) } else { -number(corner) });
-            write!(self.out, "0\nVERTEX\n8\n{}\n10\n0\n20\n0\n30\n0\n70\n128\n71\n{a}\n72\n{b}\n73\n{c}\n", self.layer)?;
+            write!(
+                self.out,
+                "0\nVERTEX\n8\n{}\n10\n0\n20\n0\n30\n0\n70\n128\n71\n{a}\n72\n{b}\n73\n{c}\n",
+                self.layer
+            )?;
         }
         write!(self.out, "0\nSEQEND\n8\n{}\n", self.layer)
     }

@@ -45,7 +45,8 @@ fn from_json(bytes: &[u8]) -> Result<Model, Cause> {
     let invalid = |error| format!("not a model of shapes: {error}");
     let (Version { format }, known) = (serde_json::from_str(&text).map_err(invalid)?, Model::FORMAT);
     if format != u64::from(known) {
-        let message = format!("the model has format version {format}, and this release of gaussmap reads version {known}");
+        let message =
+            format!("the model has format version {format}, and this release of gaussmap reads version {known}");
         return Err(message.into());
     }
     Ok(serde_json::from_str(&text).map_err(invalid)?)

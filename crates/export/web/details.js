@@ -1,18 +1,13 @@
 // The panel beside the view: totals by kind, or all that is known of the selected shape.
 
 import { chart } from "./chart.js";
-import { fixed, measured, percent, significant, whole } from "./format.js";
+import { capitalised, fixed, measured, percent, significant, whole } from "./format.js";
 import { css, element, swatch } from "./page.js";
 
 /** @typedef {import("./scene.js").Scene} Scene */
 
 /** A bar of the histogram spans this many stored steps of deviation. */
 const BAR_STEPS = 7;
-
-/** @param {string} word @returns {string} */
-export function capitalised(word) {
-  return word[0].toUpperCase() + word.slice(1);
-}
 
 /** @param {Scene} scene @returns {Node[]} */
 export function overview({ data: { kinds, points, unit } }) {

@@ -39,3 +39,8 @@ export function roundDown(value) {
   const power = 10 ** Math.floor(Math.log10(value));
   return power * ([5, 2].find((step) => step * power <= value) ?? 1);
 }
+
+/** @param {string} word @returns {string} */
+export function capitalised(word) {
+  return word[0].toUpperCase() + word.slice(1);
+}

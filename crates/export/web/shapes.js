@@ -1,13 +1,13 @@
 // The report of a model: joins the view, the sphere, the panel and the table by one selection.
 
-import { capitalised, details, overview } from "./details.js";
-import { fixed, percent, roundDown, significant, whole } from "./format.js";
+import { details, overview } from "./details.js";
+import { capitalised, fixed, percent, roundDown, significant, whole } from "./format.js";
 import { Orbit } from "./orbit.js";
 import { byId, css, element, rowColour, showHeader, swatch } from "./page.js";
 import { Scene } from "./scene.js";
 import { DEVIATION_COLOURS } from "./shaders.js";
 import { Sphere, wholeRing } from "./sphere.js";
-import { Table } from "./table.js";
+import { Table, numbers } from "./table.js";
 import { Viewer } from "./viewer.js";
 
 /** @typedef {import("./scene.js").Shape} Shape */
@@ -49,7 +49,7 @@ function describeScan() {
 /** @returns {import("./table.js").Column<Shape>[]} */
 function columns() {
   /** @type {(title: string, name: string, unit: string, show: (value: number) => string) => import("./table.js").Column<Shape>} */
-  const column = (title, name, unit, show) => ({ title, unit, key: (shape) => shape[name], show: (shape) => (shape[name] === null ? "" : show(shape[name])) });
+  const column = (title, name, unit, show) => numbers(title, unit, (shape) => shape[name], show);
   const unit = data.unit ?? "";
   const small = (/** @type {number} */ value) => fixed(value * fine.factor, Math.max(0, decimals + 1 - Math.log10(fine.factor)));
   return [

@@ -12,6 +12,14 @@ import { byId, element } from "./page.js";
 /** A browser lays out this many rows at once without a pause. */
 const PAGE_ROWS = 250;
 
+/** A column of numbers, of which some may be missing.
+ * @param {string} title @param {string} unit @param {(row: Record<string, any>) => number | null | undefined} value
+ * @param {(value: number) => string} spell @returns {Column<Record<string, any>>} */
+export function numbers(title, unit, value, spell) {
+  const key = (/** @type {Record<string, any>} */ row) => value(row) ?? null;
+  return { title, unit, key, show: (row) => (key(row) === null ? "" : spell(Number(key(row)))) };
+}
+
 /** @template Row */
 export class Table {
   body = element("tbody");

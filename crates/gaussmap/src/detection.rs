@@ -13,7 +13,7 @@ pub struct Detection {
     pub model: Model,
     /// For each record of the scan, a shape's id or [`UNLABELLED`](crate::UNLABELLED).
     pub labels: Vec<i32>,
-    /// The records. A model that was loaded from a file has none.
+    /// The records.
     pub scan: Arc<Scan>,
 }
 
@@ -30,10 +30,20 @@ impl Detection {
     }
 }
 
+impl AsRef<Model> for Detection {
+    fn as_ref(&self) -> &Model {
+        &self.model
+    }
+}
+
 impl Save for Detection {
     const FORMATS: &[Format<Self>] = formats::ALL;
 
     fn inputs(&self) -> &[PathBuf] {
         &self.scan.paths
+    }
+
+    fn warning(&self, format: &Format<Self>) -> Option<String> {
+        format.guess(self)
     }
 }

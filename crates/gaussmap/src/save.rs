@@ -37,6 +37,11 @@ pub trait Save: Sized + 'static {
     /// The files that the result was made from, which are never overwritten.
     fn inputs(&self) -> &[PathBuf];
 
+    /// What the user should know of a file of this format, in one line.
+    fn warning(&self, _format: &Format<Self>) -> Option<String> {
+        None
+    }
+
     /// The format that the extension of `path` asks for, in any letter case.
     fn format(path: &Path) -> Result<&'static Format<Self>, Error> {
         let extension = path.extension().unwrap_or_default();

@@ -6,14 +6,28 @@ use std::fmt;
 use gaussmap_core::{DVec3, Kind, Model, Shape, Surface};
 
 use crate::Align::{Left, Right};
-use crate::{Detection, Table};
+use crate::{Detection, SavedModel, Table};
 
 /// More decimals than this show only rounding.
 const MOST_DECIMALS: usize = 9;
 
 impl fmt::Display for Detection {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let shapes = &self.model.shapes;
+        Summary(&self.model).fmt(f)
+    }
+}
+
+impl fmt::Display for SavedModel {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        Summary(&self.model).fmt(f)
+    }
+}
+
+struct Summary<'a>(&'a Model);
+
+impl fmt::Display for Summary<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let shapes = &self.0.shapes;
         let mut table = Table::new([
             ("id", Right),
             ("kind", Left),
@@ -42,7 +56,8 @@ impl fmt::Display for Detection {
                 size(shape, places),
             ]);
         }
-        writeln!(f, "{table}{}{}", if shapes.is_empty() { "" } else { "\n" }, totals(&self.model))
+        writeln!(f, "{table}{}{}", if shapes.is_empty() { "" } else { "\n" }, totals(self.0))?;
+        reduction(self.0).map_or(Ok(()), |line| writeln!(f, "{line}"))
     }
 }
 
@@ -89,6 +104,15 @@ fn size(shape: &Shape, places: usize) -> String {
     parts.join(", ")
 }
 
+/// `None` if the model is empty, or hardly smaller than its cloud.
+fn reduction(model: &Model) -> Option<String> {
+    let bytes = gaussmap_export::gmap_size(model).ok()? as f64;
+    let (kilobytes, times) = (bytes / 1e3, 12.0 * model.points as f64 / bytes);
+    (times >= 2.0 && !model.shapes.is_empty()).then(|| {
+        format!("As .gmap the model takes {kilobytes:.1} kB, {times:.0} times less than the points as float32.")
+    })
+}
+
 /// Such as `3 shapes (2 planes, 1 torus) with 97.5% of 12000 points. Lengths are in m; ± is one standard error.`
 fn totals(model: &Model) -> String {
     if model.shapes.is_empty() {
@@ -97,8 +121,7 @@ fn totals(model: &Model) -> String {
     let mut kinds = BTreeMap::<Kind, usize>::new();
     model.shapes.iter().for_each(|shape| *kinds.entry(shape.surface.kind()).or_default() += 1);
     let kinds: Vec<_> = kinds.iter().map(|(kind, &count)| counted(count, &kind.to_string())).collect();
-    let share =
-        100.0 * model.shapes.iter().map(|shape| shape.points).sum::<usize>() as f64 / model.points.max(1) as f64;
+    let share = 100.0 * model.explained() as f64 / model.points.max(1) as f64;
     let units = model.units.as_deref().map_or("the input's unit".into(), |units| units.replace(char::is_control, " "));
     format!(
         "{} ({}) with {share:.1}% of {}. Lengths are in {units}; ± is one standard error.",

@@ -33,7 +33,8 @@ fn mesh(shape: &Shape) -> (Mesh, Chart) {
 
 fn mesh_area(shape: &Shape) -> f64 {
     let (mesh, chart) = mesh(shape);
-    let corners = mesh.triangles.iter().map(|triangle| triangle.corners.map(|vertex| chart.point(mesh.vertices[vertex])));
+    let corners =
+        mesh.triangles.iter().map(|triangle| triangle.corners.map(|vertex| chart.point(mesh.vertices[vertex])));
     corners.map(|[a, b, c]| (b - a).cross(c - a).length() / 2.0).sum()
 }
 

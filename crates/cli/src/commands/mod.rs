@@ -3,6 +3,7 @@
 mod cluster;
 mod completions;
 mod detect;
+mod export;
 mod fit;
 mod generate;
 mod info;
@@ -17,6 +18,7 @@ pub enum Command {
     Cluster(cluster::Cluster),
     Detect(detect::Detect),
     Fit(fit::Fit),
+    Export(export::Export),
     Normals(normals::Normals),
     Generate(generate::Generate),
     Info(info::Info),
@@ -29,6 +31,7 @@ impl Command {
             Self::Cluster(command) => command.run(out),
             Self::Detect(command) => command.run(out),
             Self::Fit(command) => command.run(out),
+            Self::Export(command) => command.run(out),
             Self::Normals(command) => command.run(out),
             Self::Generate(command) => command.run(out),
             Self::Info(command) => command.run(out),

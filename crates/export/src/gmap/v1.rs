@@ -109,7 +109,9 @@ impl From<&Shape> for StoredShape {
                 Surface::Sphere(s) => StoredSurface::Sphere(s.center.into(), s.radius),
                 Surface::Cylinder(s) => StoredSurface::Cylinder(s.point.into(), s.axis.into(), s.radius),
                 Surface::Cone(s) => StoredSurface::Cone(s.apex.into(), s.axis.into(), s.half_angle_deg),
-                Surface::Torus(s) => StoredSurface::Torus(s.center.into(), s.axis.into(), s.major_radius, s.minor_radius),
+                Surface::Torus(s) => {
+                    StoredSurface::Torus(s.center.into(), s.axis.into(), s.major_radius, s.minor_radius)
+                }
             },
             points,
             rms,
@@ -138,7 +140,14 @@ impl StoredShape {
             rms: self.rms,
             form_error: self.form_error,
             arc_deg,
-            sigma: Sigma { position: self.sigma_position, direction_deg, radius, half_angle_deg, major_radius, minor_radius },
+            sigma: Sigma {
+                position: self.sigma_position,
+                direction_deg,
+                radius,
+                half_angle_deg,
+                major_radius,
+                minor_radius,
+            },
             area,
             ends: self.ends.map(|ends| ends.map(|(point, radius)| End { point: point.into(), radius })),
             boundary: self.boundary.map(|StoredBoundary { axes: [x_axis, y_axis], patches }| Boundary {

@@ -8,6 +8,6 @@ mod sphere;
 mod surfaces;
 mod thin;
 
-pub use clusters::{Chain, ClusterReport, ClusterRow};
+pub use clusters::ClusterReport;
 pub use shapes::ShapeReport;
 pub use sphere::Ring;

@@ -17,7 +17,7 @@ pub(super) use web;
 const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:";
 
 /// The scripts that every page starts with.
-const SHARED: [&str; 6] = web!["page.js", "format.js", "vector.js", "orbit.js", "sphere.js", "table.js"];
+const SHARED: [&str; 7] = web!["page.js", "format.js", "vector.js", "orbit.js", "sphere.js", "table.js", "chart.js"];
 
 pub struct Page<'a, T> {
     pub body: &'static str,

@@ -69,7 +69,8 @@ impl ShapeReport<'_> {
 
         let total = |kind| {
             let of_kind = || model.shapes.iter().filter(move |shape| shape.surface.kind() == kind);
-            let (points, area) = of_kind().fold((0.0, 0.0), |sum, s| (sum.0 + s.points as f64, sum.1 + s.area.unwrap_or(0.0)));
+            let (points, area) =
+                of_kind().fold((0.0, 0.0), |sum, s| (sum.0 + s.points as f64, sum.1 + s.area.unwrap_or(0.0)));
             (of_kind().count(), points, area)
         };
         let kinds = KINDS.map(|(kind, colour, _)| {
@@ -91,7 +92,7 @@ impl ShapeReport<'_> {
         let [body] = web!["shapes.html"];
         let page = Page {
             body,
-            scripts: &web!["chart.js", "scene.js", "shaders.js", "renderer.js", "viewer.js", "details.js", "shapes.js"],
+            scripts: &web!["scene.js", "shaders.js", "renderer.js", "viewer.js", "details.js", "shapes.js"],
             sources: self.sources,
             data,
             arrays: &[

@@ -25,8 +25,8 @@ pub struct Ring {
 pub(super) fn pack(count: usize, normal: impl Fn(usize) -> Option<(Vec3, u16)>) -> Vec<u8> {
     let stride = count.div_ceil(MOST_NORMALS).max(1);
     let picks = (0..count / stride).map(|run| run * stride + scramble(run as u64) as usize % stride);
-    let words = picks.filter_map(normal).flat_map(|(direction, slot)| {
-        (direction * f32::from(i16::MAX)).as_i16vec3().extend(slot as i16).to_array()
-    });
+    let words = picks
+        .filter_map(normal)
+        .flat_map(|(direction, slot)| (direction * f32::from(i16::MAX)).as_i16vec3().extend(slot as i16).to_array());
     words.flat_map(i16::to_le_bytes).collect()
 }

@@ -16,7 +16,8 @@ const TABLE_BITS: u32 = 20;
 pub fn thin(points: &[DVec3], frame: &Frame, wanted: usize) -> Vec<u32> {
     let stride = points.len().div_ceil(CANDIDATES * wanted).max(1);
     // A pick at random from each stride does not beat against the rows of a scan.
-    let picks = (0..points.len() / stride).into_par_iter().map(|run| run * stride + scramble(run as u64) as usize % stride);
+    let picks =
+        (0..points.len() / stride).into_par_iter().map(|run| run * stride + scramble(run as u64) as usize % stride);
     let inside = picks.filter(|&record| frame.holds(points[record]));
     let cube = |point: DVec3| {
         let key = (frame.local(point) * CUBES).as_u64vec3().dot(U64Vec3::new(1, 1 << 16, 1 << 32));
@@ -63,7 +64,8 @@ mod tests {
     #[test]
     fn a_sparse_floor_survives_beside_a_dense_spot_and_a_far_stray() {
         let grid = |side: u32, size: f64| {
-            (0..side * side).map(move |i| DVec3::new((i % side).into(), (i / side).into(), 0.0) * size / f64::from(side))
+            (0..side * side)
+                .map(move |i| DVec3::new((i % side).into(), (i / side).into(), 0.0) * size / f64::from(side))
         };
         let points: Vec<_> = grid(50, 10.0).chain(grid(190, 0.1)).chain([DVec3::splat(1e9), DVec3::NAN]).collect();
         let shown = thin(&points, &Frame::new(&points, [].into_iter()), 10_000);

@@ -27,7 +27,8 @@ pub fn body(file: &mut Entities, face: &Face) -> io::Result<Id> {
 
 fn surface(file: &mut Entities, chart: &Chart, face: &Face) -> io::Result<Id> {
     // A cone is placed by its widest section, since the apex of a slight taper lies far away.
-    let widest = face.boundary.patches.iter().flat_map(|patch| &patch.outer).map(|corner| corner[1]).fold(0.0, f32::max);
+    let widest =
+        face.boundary.patches.iter().flat_map(|patch| &patch.outer).map(|corner| corner[1]).fold(0.0, f32::max);
     let section = if let Surface::Cone(_) = chart.surface { chart.circle(widest.into()) } else { DVec2::ZERO };
     let at = file.placement(chart.surface.origin() + chart.z * section.y, chart.z, chart.x)?;
     match chart.surface {
@@ -68,7 +69,8 @@ impl Topology<'_, '_> {
             let edges = match roundel(self.chart, patch, index) {
                 Some((center, radius)) => {
                     let start = center + DVec2::X * radius;
-                    let circle = curve::circle(self.file, self.chart, center, start, if index == 0 { 1.0 } else { -1.0 })?;
+                    let circle =
+                        curve::circle(self.file, self.chart, center, start, if index == 0 { 1.0 } else { -1.0 })?;
                     let edge = self.edge(start, start, circle)?;
                     vec![self.oriented(edge, true)?]
                 }

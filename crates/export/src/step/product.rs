@@ -31,7 +31,8 @@ impl Context {
         let distance = Real(UNCERTAINTY / unit.metres);
         Ok(Self {
             product: file.add(format_args!("PRODUCT_CONTEXT('',{application},'mechanical')"))?,
-            definition: file.add(format_args!("PRODUCT_DEFINITION_CONTEXT('part definition',{application},'design')"))?,
+            definition: file
+                .add(format_args!("PRODUCT_DEFINITION_CONTEXT('part definition',{application},'design')"))?,
             units: [
                 length,
                 file.add(format_args!("(NAMED_UNIT(*) PLANE_ANGLE_UNIT() SI_UNIT($,.RADIAN.))"))?,

@@ -4,10 +4,11 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use gaussmap_export::{ClusterReport, Ring};
 use gaussmap_io::{Attributes, Scalar, Scan, write_las, write_laz, write_npy, write_ply};
 
 use super::Clusters;
-use crate::{Format, Needs, Save, write_json};
+use crate::{ClusterRing, Format, Needs, Save, write_json};
 
 /// Clusters with the scan whose records they label: all that any output needs.
 #[derive(Clone, Debug)]
@@ -31,6 +32,24 @@ impl ClusteredScan {
     fn write_labels(&self, out: &mut dyn Write) -> io::Result<()> {
         let labels = &self.clusters.labels;
         write_npy(out, &Attributes::from_fn([("cluster_id", Scalar::I32)], labels.len(), |i| [labels[i].into()]))
+    }
+
+    fn write_report(&self, out: &mut dyn Write) -> io::Result<()> {
+        let Clusters { model, labels, normals } = &self.clusters;
+        let ring = |ClusterRing { axis, polar_angle, meridian, half_extent, .. }| Ring {
+            axis,
+            polar_angle,
+            meridian,
+            half_extent,
+        };
+        let report = ClusterReport {
+            summary: model,
+            rings: model.clusters.iter().map(|cluster| ring(cluster.ring)).collect(),
+            traces: model.posterior.as_ref().map_or(&[][..], |posterior| &posterior.traces),
+            labels,
+            sources: self.inputs(),
+        };
+        report.write(|record| normals[record].map(|normal| normal.direction), out)
     }
 
     fn write_table(&self, out: &mut dyn Write) -> io::Result<()> {
@@ -65,6 +84,12 @@ impl Save for ClusteredScan {
             write: |found, out| write_json(&found.clusters.model, out),
         },
         Format { extension: "csv", content: "a row for each cluster", needs: Needs::Nothing, write: Self::write_table },
+        Format {
+            extension: "html",
+            content: "a report with the sphere of normals and charts of the search",
+            needs: Needs::Points,
+            write: Self::write_report,
+        },
         Format {
             extension: "npy",
             content: "a cluster id, or -1, for each input record",

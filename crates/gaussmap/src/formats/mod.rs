@@ -1,7 +1,8 @@
 //! The files that a [`Detection`] is saved as. A new format is a module here and a line in [`ALL`].
 
-mod json;
+mod html;
 mod labelled;
+mod model;
 mod npy;
 mod xyz;
 
@@ -9,7 +10,14 @@ use crate::{Detection, Format};
 
 #[rustfmt::skip]
 pub(crate) const ALL: &[Format<Detection>] = &[
-    json::FORMAT,
+    Format::JSON,
+    Format::GMAP,
+    Format::CSV,
+    Format::STEP,
+    Format::STP,
+    Format::DXF,
+    Format::OBJ,
+    html::FORMAT,
     npy::FORMAT,
     labelled::PLY,
     labelled::LAS,
