@@ -42,7 +42,7 @@ impl From<&Scan> for Info {
             dropped: scan.cloud.points.len() - points,
             min: (points > 0).then_some(min),
             max: (points > 0).then_some(max),
-            attributes: scan.attributes.fields().iter().map(|field| field.name.clone()).collect(),
+            attributes: scan.attributes.names().map(String::from).collect(),
             sensors: scan.cloud.stations.iter().map(|station| station.position).collect(),
             crs: scan.cloud.crs.clone(),
             units: scan.cloud.units.clone(),

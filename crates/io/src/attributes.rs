@@ -1,8 +1,8 @@
 use rayon::prelude::*;
 
-use crate::Scalar;
 use crate::error::Result;
 use crate::source::zeroed;
+use crate::{Keep, Scalar};
 
 pub(crate) const COLOURS: [&str; 3] = ["red", "green", "blue"];
 pub(crate) const NORMALS: [&str; 3] = ["nx", "ny", "nz"];
@@ -22,6 +22,8 @@ pub struct Field {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Attributes {
     fields: Vec<Field>,
+    /// The names of the fields that the file has, but that were not asked for.
+    pub(crate) unread: Vec<String>,
     /// The records one after another: the fields packed in order, little-endian.
     pub(crate) bytes: Vec<u8>,
 }
@@ -46,6 +48,14 @@ impl Attributes {
         field
     }
 
+    /// Of a table with no records, the part to read. The names of its fields stay known.
+    pub(crate) fn keeping(self, keep: Keep) -> Self {
+        match keep {
+            Keep::Attributes => self,
+            Keep::Points => Self { unread: self.names().map(String::from).collect(), ..Self::default() },
+        }
+    }
+
     /// A table of `records` records, in which `values(record)` gives the value of each of the `fields`.
     pub fn from_fn<const N: usize>(
         fields: [(&str, Scalar); N],
@@ -64,6 +74,11 @@ impl Attributes {
     /// The fields, in the order of the file.
     pub fn fields(&self) -> &[Field] {
         &self.fields
+    }
+
+    /// The names of the fields that the file has, whether or not their values were read.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.fields.iter().map(|field| &field.name).chain(&self.unread).map(String::as_str)
     }
 
     /// The field of that name, in any letter case.
@@ -121,6 +136,9 @@ impl Attributes {
             }
         }
         let mut joined = Self::new(fields);
+        for name in tables.iter().flat_map(|(table, _)| &table.unread) {
+            joined.unread.extend((!joined.unread.contains(name)).then(|| name.clone()));
+        }
         let stride = joined.stride();
         let mut bytes = zeroed(stride * tables.iter().map(|(_, records)| records).sum::<usize>())?;
         let mut rest = bytes.as_mut_slice();

@@ -46,10 +46,12 @@ impl Layout {
         }
         let mut attributes = Attributes::default();
         for (role, (name, scalar)) in roles.iter_mut().zip(fields) {
-            if keep == Keep::Attributes && matches!(role, Role::Skipped) && !name.as_ref().is_empty() {
-                *role = Role::Attribute(attributes.add_field(name.as_ref(), *scalar));
+            if matches!(role, Role::Skipped) && !name.as_ref().is_empty() {
+                let field = attributes.add_field(name.as_ref(), *scalar);
+                *role = if keep == Keep::Attributes { Role::Attribute(field) } else { Role::Skipped };
             }
         }
+        let attributes = attributes.keeping(keep);
         Ok(Self { fields: fields.iter().map(|(_, scalar)| *scalar).zip(roles).collect(), attributes })
     }
 
@@ -115,8 +117,8 @@ impl Layout {
         role: &Role,
         order: Order,
         values: impl Iterator<Item = &'a mut [u8]>,
-        points: &mut [DVec3],
-        attributes: &mut [u8],
+        points: &'a mut [DVec3],
+        attributes: &'a mut [u8],
     ) {
         let values = values.map(|value| {
             if order == Order::Big {
@@ -125,11 +127,9 @@ impl Layout {
             &*value
         });
         match role {
-            Role::Coordinate(axis) => points.iter_mut().zip(values).for_each(|(p, value)| p[*axis] = scalar.get(value)),
+            Role::Coordinate(axis) => scalar.get_each(values.zip(points.iter_mut().map(|point| &mut point[*axis]))),
             Role::Attribute(field) => {
-                for (record, value) in attributes.chunks_mut(self.attributes.stride()).zip(values) {
-                    scalar.convert(value, scalar, &mut record[field.offset..]);
-                }
+                scalar.copy_each(values.zip(attributes[field.offset..].chunks_mut(self.attributes.stride())));
             }
             Role::Skipped => {}
         }

@@ -59,6 +59,19 @@ impl Scalar {
         with_type!(self, T => T::from_le_bytes(*bytes.first_chunk().expect("a whole value")) as f64)
     }
 
+    /// Decodes the value at the start of each source into its target, choosing the type only once.
+    #[inline]
+    #[expect(clippy::unnecessary_cast, reason = "one cast serves every type")]
+    pub(crate) fn get_each<'a>(self, pairs: impl Iterator<Item = (&'a [u8], &'a mut f64)>) {
+        with_type!(self, T => pairs.for_each(|(from, to)| *to = T::from_le_bytes(*from.first_chunk().expect("a whole value")) as f64))
+    }
+
+    /// Copies the value at the start of each source to the start of its target, choosing the type only once.
+    #[inline]
+    pub(crate) fn copy_each<'a>(self, pairs: impl Iterator<Item = (&'a [u8], &'a mut [u8])>) {
+        with_type!(self, T => pairs.for_each(|(from, to)| to[..size_of::<T>()].copy_from_slice(&from[..size_of::<T>()])))
+    }
+
     /// Stores `value` at the start of `bytes`, little-endian. Integers saturate, and take NaN as 0.
     #[inline]
     pub(crate) fn put(self, value: f64, bytes: &mut [u8]) {

@@ -14,7 +14,7 @@ use crate::formats::las::Envelope;
 pub struct Scan {
     /// The coordinates, and what is known of the sensor, the reference system and the unit.
     pub cloud: Cloud,
-    /// The other fields of each record. Empty if they were not asked for.
+    /// The other fields of each record. Only their names if they were not asked for.
     pub attributes: Attributes,
     /// The files that it was read from.
     pub paths: Vec<PathBuf>,

@@ -18,7 +18,7 @@ pub struct Info {
 
 impl Info {
     pub fn run(self, out: &mut dyn Write) -> Result<()> {
-        let info = gaussmap::Info::from(&gaussmap::io::read_all(&self.paths, Keep::Attributes)?);
+        let info = gaussmap::Info::from(&gaussmap::io::read_all(&self.paths, Keep::Points)?);
         info.warnings.iter().for_each(crate::warn);
         Ok(if self.json { gaussmap::write_json(&info, out) } else { write!(out, "{info}") }?)
     }

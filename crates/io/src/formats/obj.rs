@@ -28,11 +28,13 @@ fn read(source: &Source, keep: Keep) -> Result<Scan> {
     if rows.len() == 0 {
         bail!("there are no vertices: no line starts with `v`");
     }
-    let coloured = keep == Keep::Attributes && rows.map(0..1, |line| Ok(words(line).count() >= 7))?[0];
+    let coloured = rows.map(0..1, |line| Ok(words(line).count() >= 7))?[0];
     let attributes = Attributes::new(COLOURS.map(|name| (name, Scalar::U8)).into_iter().filter(|_| coloured));
-    rows.scan(0..rows.len(), &attributes, |line, colour| {
+    rows.scan(0..rows.len(), &attributes.keeping(keep), |line, colour| {
         let values = &line.trim_ascii_start()[1..];
-        if coloured && let Ok([_, _, _, channels @ ..]) = numbers::<6>(values) {
+        if !colour.is_empty()
+            && let Ok([_, _, _, channels @ ..]) = numbers::<6>(values)
+        {
             // Colours run from 0 to 1, though some writers count to 255.
             let scale = if channels.iter().any(|&channel| channel > 1.0) { 1.0 } else { 255.0 };
             colour.copy_from_slice(&channels.map(|channel| (channel * scale).round() as u8));

@@ -150,6 +150,10 @@ fn is_packed_colour(name: &str) -> bool {
 
 /// Replaces the field `name`, which holds 0xAARRGGBB, by one field for each colour.
 fn unpack_colour(attributes: &mut Attributes, name: &str) {
+    if let Some(index) = attributes.unread.iter().position(|unread| unread == name) {
+        attributes.unread.remove(index);
+        attributes.unread.splice(..0, COLOURS.map(String::from));
+    }
     let Some(packed) = attributes.field(name) else { return };
     let others: Vec<_> = attributes.fields().iter().filter(|field| *field != packed).collect();
     let mut table = Attributes::new(COLOURS.map(|channel| (channel, Scalar::U8)));

@@ -28,8 +28,7 @@ fn read(source: &Source, keep: Keep) -> Result<Scan> {
         return Ok(Scan::default());
     }
     let table = xyz::Table::sniff(source, keep)?;
-    table.finish(
-        source,
-        Scan::concatenate(ranges.into_iter().map(|range| table.scan(&rows, range)).collect::<Result<_>>()?)?,
-    )
+    table.check_end(source)?;
+    let scans = ranges.into_iter().map(|range| table.scan(&rows, range)).collect::<Result<_>>()?;
+    Ok(table.annotate(Scan::concatenate(scans)?))
 }

@@ -14,8 +14,10 @@ use crate::{assert_near, column, names, read, records, refusal};
 fn every_format_gives_the_same_points_across_many_blocks() {
     let points = samples::cloud(60_000);
     for (name, bytes) in samples::all(&points) {
-        assert_near(&read_bytes(name, bytes.clone(), Keep::Points).unwrap().cloud.points, &points, name);
-        assert_near(&read(name, bytes).cloud.points, &points, name);
+        let (bare, full) = (read_bytes(name, bytes.clone(), Keep::Points).unwrap(), read(name, bytes));
+        assert_near(&bare.cloud.points, &points, name);
+        assert_near(&full.cloud.points, &points, name);
+        assert!(bare.attributes.fields().is_empty() && bare.attributes.names().eq(names(&full)), "{name}");
     }
 }
 

@@ -47,7 +47,7 @@ impl Setup {
         let is_station = rotation.w.abs() != 1.0 || spherical.is_some() || scan.has_row_column();
 
         let attributes = scan.prototype.iter().enumerate().filter_map(|(stream, record)| {
-            let (name, scalar) = attribute(record).filter(|_| keep == Keep::Attributes)?;
+            let (name, scalar) = attribute(record)?;
             let field = table.field(name).cloned().unwrap_or_else(|| table.add_field(name, scalar));
             Some((stream, field, colour_range(scan, record)))
         });
@@ -58,7 +58,7 @@ impl Setup {
             streams: streams::locate(pages, scan)?,
             spherical: cartesian.is_none(),
             coordinates,
-            attributes: attributes.collect(),
+            attributes: attributes.filter(|_| keep == Keep::Attributes).collect(),
         })
     }
 

@@ -14,6 +14,8 @@ use crate::{Attributes, Scalar, Scan};
 
 /// The compressor of the first releases, which wrote all points as one stream.
 const UNCHUNKED: u8 = 1;
+/// More chunks than this take over a tenth of a second to decode.
+const MANY_CHUNKS: usize = 16;
 
 /// Reads the points. `unpack` turns plain records into points and attribute bytes.
 pub(super) fn read(
@@ -40,15 +42,27 @@ pub(super) fn read(
         return read_stream(source, envelope, vlr, attributes, unpack);
     }
     let chunks = chunks(source, start, &vlr, envelope.count())?;
+    let decompress = |(position, entry): (u64, ChunkTableEntry), records: &mut Vec<u8>| -> Result<()> {
+        let chunk = source.bytes(position, entry.byte_count)?;
+        check_layers(&chunk, &vlr, entry.point_count).map_err(|why| damaged(position, why))?;
+        let len = (entry.point_count as usize).saturating_mul(stride);
+        if records.len() != len {
+            *records = zeroed(len)?;
+        }
+        laz::par_decompress_selective(&chunk, records, &vlr, &[entry], selection).map_err(|why| damaged(position, why))
+    };
+    // A header that promises a few points too many shows only in the last chunk, which a long file should not wait for.
+    if chunks.len() > MANY_CHUNKS {
+        decompress(chunks[chunks.len() - 1], &mut Vec::new())?;
+    }
     let pieces: Vec<_> = chunks.iter().map(|(_, entry)| entry.point_count as usize).collect();
-    decode(attributes, &pieces, |piece, _, buffer, points, bytes| {
-        let (position, entry) = chunks[piece];
-        source.fill(position..position + entry.byte_count, buffer)?;
-        check_layers(buffer, &vlr, entry.point_count).map_err(|why| damaged(position, why))?;
-        let mut records = zeroed(points.len().saturating_mul(stride))?;
-        laz::par_decompress_selective(buffer, &mut records, &vlr, &[entry], selection)
-            .map_err(|why| damaged(position, why))?;
-        unpack(&records, points, bytes);
+    decode(attributes, &pieces, |piece, _, records, points, bytes| {
+        decompress(chunks[piece], records)?;
+        // In runs that stay in the cache from one field to the next.
+        let (run, width) = ((BLOCK / stride).max(1), attributes.stride());
+        for (index, (records, points)) in records.chunks(run * stride).zip(points.chunks_mut(run)).enumerate() {
+            unpack(records, points, &mut bytes[index * run * width..]);
+        }
         Ok(())
     })
 }

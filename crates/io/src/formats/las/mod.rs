@@ -21,8 +21,8 @@ pub(crate) const FORMAT: Format =
 
 fn read(source: &Source, keep: Keep) -> Result<Scan> {
     let envelope = Envelope::read(source)?;
-    let slots = if keep == Keep::Attributes { envelope.slots() } else { Vec::new() };
-    let attributes = Attributes::new(slots.iter().map(|slot| (&slot.name, slot.value_type())));
+    let slots = envelope.slots();
+    let attributes = Attributes::new(slots.iter().map(|slot| (&slot.name, slot.value_type()))).keeping(keep);
     let (stride, scale, offset) = (envelope.stride(), envelope.scale(), envelope.offset());
     let unpack = |records: &[u8], points: &mut [DVec3], bytes: &mut [u8]| {
         for (point, record) in points.iter_mut().zip(records.chunks_exact(stride)) {
@@ -30,9 +30,8 @@ fn read(source: &Source, keep: Keep) -> Result<Scan> {
             *point = DVec3::from([0, 1, 2].map(|axis| f64::from(i32::from_le_bytes(integers[axis])))) * scale + offset;
         }
         for (slot, field) in slots.iter().zip(attributes.fields()) {
-            for (record, out) in records.chunks_exact(stride).zip(bytes.chunks_exact_mut(attributes.stride())) {
-                slot.unpack(record, field, out);
-            }
+            let values = bytes[field.offset..].chunks_mut(attributes.stride());
+            slot.unpack(records[slot.offset..].chunks(stride).zip(values));
         }
     };
     let mut scan = if envelope.is_compressed() {

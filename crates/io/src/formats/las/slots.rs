@@ -41,14 +41,16 @@ impl Slot {
         if matches!(self.coding, Coding::Scaled { .. }) { F64 } else { self.scalar }
     }
 
-    /// Copies the value in a LAS `record` to the `field` of `out`.
-    #[inline]
-    pub fn unpack(&self, record: &[u8], field: &Field, out: &mut [u8]) {
-        let stored = &record[self.offset..];
+    /// Decodes the stored value at the start of each source into the start of its target.
+    pub fn unpack<'a>(&self, pairs: impl Iterator<Item = (&'a [u8], &'a mut [u8])>) {
         match self.coding {
-            Coding::Plain => self.scalar.convert(stored, field.scalar, &mut out[field.offset..]),
-            Coding::Bits { first, count } => out[field.offset] = (stored[0] >> first) & ((1 << count) - 1),
-            Coding::Scaled { scale, shift } => field.put(self.scalar.get(stored) * scale + shift, out),
+            Coding::Plain => self.scalar.copy_each(pairs),
+            Coding::Bits { first, count } => {
+                pairs.for_each(|(from, to)| to[0] = (from[0] >> first) & ((1 << count) - 1))
+            }
+            Coding::Scaled { scale, shift } => {
+                pairs.for_each(|(from, to)| F64.put(self.scalar.get(from) * scale + shift, to))
+            }
         }
     }
 

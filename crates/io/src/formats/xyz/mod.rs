@@ -52,7 +52,8 @@ fn read(source: &Source, keep: Keep) -> Result<Scan> {
     let is_point = |line: &[u8]| is_row(line) && line != table.header;
     let rows = Rows::index(source, table.start, &is_point)?;
     rows.require(0, table.declared, "points")?;
-    table.finish(source, table.scan(&rows, 0..rows.len())?)
+    table.check_end(source)?;
+    Ok(table.annotate(table.scan(&rows, 0..rows.len())?))
 }
 
 /// The whole lines at the top of a file, up to the last of its sample.
@@ -136,8 +137,8 @@ impl Table {
         })
     }
 
-    /// Checks the end of the file, and adds what the header says to the scan.
-    pub fn finish(&self, source: &Source, mut scan: Scan) -> Result<Scan> {
+    /// Refuses a file that ends within a row.
+    pub fn check_end(&self, source: &Source) -> Result<()> {
         let tail_len = source.len().min(4096);
         let tail = source.bytes(source.len() - tail_len, tail_len)?;
         if let Some((last, end)) = lines(&tail).last()
@@ -150,10 +151,15 @@ impl Table {
                 format!("truncated: the file ends within the row {}", quoted(last)),
             ));
         }
+        Ok(())
+    }
+
+    /// Adds what the header says to the scan.
+    pub fn annotate(&self, mut scan: Scan) -> Scan {
         scan.cloud.units = self.columns.units.map(String::from);
         scan.geographic = self.columns.geographic;
         scan.warnings.extend(self.columns.warning.clone());
-        Ok(scan)
+        scan
     }
 
     /// Whether a last line with no line break stops short of the pattern that all other rows follow: their number of
