@@ -8,9 +8,9 @@ pub(crate) const KINDS: [Kind; 5] = [Kind::Plane, Kind::Cylinder, Kind::Sphere, 
 
 /// A richer description must divide the misfit by this much at least, however far it turns the normals.
 const LEAST_RATIO: f64 = 1.1;
-/// One that turns the normals by this RMS angle, 9°, must halve the misfit too; at a tenth of it, divide it by 11.
+/// One that turns the normals by this RMS angle, 5.5°, must halve the misfit too; at a tenth of it, divide it by 33.
 /// Walls bow and pipes sag by less, while roofs, tapers and tanks are built to turn by more.
-const TURN: f64 = 0.157;
+const TURN: f64 = 0.096;
 /// Misfits below this, in units of the noise, differ only by rounding.
 const EXACT: f64 = 0.05;
 /// Steps that bring a first guess near enough to its minimum to compare kinds.
@@ -49,15 +49,25 @@ impl Gain {
 
     /// Whether it is significant, and form error cannot explain it either.
     pub fn is_real(&self) -> bool {
-        self.is_significant() && self.ratio > 1.0 + TURN / self.turn
+        self.is_significant() && self.ratio > 1.0 + (TURN / self.turn).powf(1.5)
     }
 }
 
 /// The RMS angle between the normals of two surfaces over a sample.
-pub(crate) fn turn(a: &Primitive, b: &Primitive, sample: &Sample) -> f64 {
-    let (a, b, points) = (Ruler::new(a), Ruler::new(b), sample.thinned(32));
+///
+/// A pipe that sags turns its normals about its axis by far more than it bends, so that part counts less on a long one.
+pub(crate) fn turn(simple: &Primitive, rich: &Primitive, sample: &Sample) -> f64 {
+    let (rulers, points, centroid) = ([simple, rich].map(Ruler::new), sample.thinned(32), sample.centroid());
+    let (mut about, mut other, mut along) = (0.0, 0.0, 0.0);
+    for (point, ..) in points.clone() {
+        let turn = rulers[0].probe(point).1.cross(rulers[1].probe(point).1);
+        let part = turn.dot(simple.axis).powi(2);
+        (about, other) = (about + part, other + (turn.length_squared() - part).max(0.0));
+        along += (point - centroid).dot(simple.axis).powi(2);
+    }
     let count = points.len() as f64;
-    (points.map(|(point, ..)| a.probe(point).1.cross(b.probe(point).1).length_squared()).sum::<f64>() / count).sqrt()
+    let stoutness = if simple.kind == Kind::Cylinder { (simple.radius.powi(2) * count / along).min(1.0) } else { 1.0 };
+    ((other + stoutness * about) / count).sqrt()
 }
 
 /// The best surface of one kind that the hints lead to.

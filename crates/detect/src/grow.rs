@@ -28,6 +28,8 @@ const JOIN_COST: [f32; 2] = [2.25, 6.75];
 const JOIN_TURN: [f32; 2] = [0.25, 4.0];
 /// A refit that adds less than this share of a region has stalled.
 const STALLED: f32 = 0.03;
+/// A region whose misfit has grown by this factor since its kind was chosen chooses again.
+const STRAINED: f64 = 1.3;
 /// The fewest sites, and points, of a region. Smaller ones are found among the leftovers, or are not significant.
 const FEWEST_SITES: usize = 4;
 const FEWEST_POINTS: usize = 8;
@@ -61,6 +63,9 @@ pub(crate) fn regions(sites: &Sites, options: &Options) -> Vec<Region> {
 /// Splits the regions whose whole cells turn out to be several shapes, as merging may have made them.
 pub(crate) fn split(cells: &Sites, regions: &mut Vec<Region>, options: &Options) {
     let split = |region: Region| {
+        if let Some(faces) = crate::facets::of(&region) {
+            return crate::facets::split(&region, faces);
+        }
         let is_whole = |hold: &&Hold| hold.count as usize == cells.sites[hold.cell as usize].range.len();
         let members: Vec<_> = region.holds.iter().filter(is_whole).map(|hold| hold.cell).collect();
         let is_doubtful = region.fit.misfit > 1.3 && members.len() >= 24;
@@ -149,6 +154,7 @@ impl Field<'_> {
         let mut grown = Grown { members: vec![seed], fit };
         self.owners[seed as usize] = seed;
         let (mut front, mut form, mut typed_at) = (VecDeque::from([seed]), Form::default(), 0);
+        let mut typed_misfit = 1.0;
         loop {
             let before = grown.members.len();
             self.advance(&mut grown, &mut front, form);
@@ -158,13 +164,13 @@ impl Field<'_> {
                 break;
             }
             let sample = sample(sites, members);
-            if stalled {
+            if stalled || grown.fit.misfit > STRAINED * typed_misfit {
                 let hints =
                     Hints { normals: &normals(&sites.sites, members), axis: None, near: Some(grown.fit.primitive) };
                 let kind = grown.fit.primitive.kind;
                 grown.fit = simplest(&sample, hints, 0.0, Gain::is_significant).unwrap_or(grown.fit);
-                typed_at = count;
-                if grown.fit.primitive.kind == kind {
+                (typed_at, typed_misfit) = (count, grown.fit.misfit.max(1.0));
+                if stalled && grown.fit.primitive.kind == kind {
                     break;
                 }
             } else if sample.len() >= 3 * Primitive::freedom(grown.fit.primitive.kind) {

@@ -20,23 +20,18 @@ const SHELL: f32 = 6.5;
 const RUN_ON: f32 = 1.5;
 /// The cosine of 35°: a cell that turns by less lies along the surface.
 const ALONG: f32 = 0.82;
-/// The most points in the shell for each of the region's own.
-const CROWDED: f64 = 0.3;
-/// Width over RMS beyond which free form does not follow a primitive, so that crowding counts for less and less.
+/// The most points in the shell for each of a plane's own. Kinds that can bend to more are allowed fewer.
+const CROWDED: f64 = 0.4;
+/// Size over RMS beyond which free form does not follow a primitive, so that crowding counts for less and less.
 const SLENDER: f64 = 100.0;
 /// The sine of 20°: a region that meets another at a larger angle meets it in a crease.
 const CREASE: f64 = 0.34;
 
-/// So many points across a crease count as one that runs on. Every face in clutter has some.
+/// So many other unexplained points beside a region count as one that runs on. Every face in clutter has some.
 const CREASE_DISCOUNT: usize = 6;
 
-/// The points in a region's shell.
-#[derive(Default, Debug)]
-struct Shell {
-    unlabelled: usize,
-    /// By their region: those where it runs on smoothly from this one, and all.
-    labelled: BTreeMap<u32, [usize; 2]>,
-}
+/// The points around a region, by their label: those that run on from it, and all.
+type Shell = BTreeMap<u32, [usize; 2]>;
 
 /// For each region, whether it is a shape.
 ///
@@ -45,8 +40,11 @@ struct Shell {
 pub(crate) fn judge(cells: &Sites, regions: &[Region], labelling: &Labelling) -> Vec<bool> {
     let rulers: Vec<_> = regions.iter().map(|region| Ruler::new(&region.fit.primitive)).collect();
     let measure = |index: usize| {
-        let room = if labelling.is_needed(index, &regions[index]) { room(cells, &regions[index]) } else { -1.0 };
-        (if room < 0.0 { Shell::default() } else { shell(cells, regions, &rulers, labelling, index) }, room)
+        let region = &regions[index];
+        let extent = Extent::of(&region.fit, &region.sample);
+        let room =
+            if labelling.is_needed(index, region) && !extent.is_curve { room(cells, region, extent) } else { -1.0 };
+        (if room < 0.0 { Shell::default() } else { shell(cells, regions, &rulers, labelling, index, extent) }, room)
     };
     let shells: Vec<_> = (0..regions.len()).into_par_iter().map(measure).collect();
     let mut real = vec![false; regions.len()];
@@ -54,11 +52,9 @@ pub(crate) fn judge(cells: &Sites, regions: &[Region], labelling: &Labelling) ->
         let mut changed = true;
         while std::mem::take(&mut changed) {
             for (index, (shell, room)) in shells.iter().enumerate() {
-                let others = shell.labelled.iter().filter(|(other, _)| !real[**other as usize]);
-                let crowd = shell.unlabelled
-                    + others
-                        .map(|(_, [smooth, all])| smooth + counted * (all - smooth) / CREASE_DISCOUNT)
-                        .sum::<usize>();
+                let others = shell.iter().filter(|(other, _)| real.get(**other as usize) != Some(&true));
+                let crowd =
+                    others.map(|(_, [smooth, all])| smooth + counted * (all - smooth) / CREASE_DISCOUNT).sum::<usize>();
                 if real[index] != verdict && (crowd as f64 <= *room) == verdict {
                     (real[index], changed) = (verdict, true);
                 }
@@ -69,23 +65,30 @@ pub(crate) fn judge(cells: &Sites, regions: &[Region], labelling: &Labelling) ->
 }
 
 /// The unexplained points that a region can have in its shell and still stand out; negative if it is too slight anyway.
-fn room(cells: &Sites, region: &Region) -> f64 {
-    let Extent { length, width, is_curve } = Extent::of(&region.fit, &region.sample);
+fn room(cells: &Sites, region: &Region, Extent { length, width, .. }: Extent) -> f64 {
     let count = region.count() as f64;
-    let independent = count.min(length * width / 3.0);
+    let independent = count.min((length * width / 3.0).max(count / (8.0 + 90.0 * f64::from(region.form.0).powi(2))));
     let parameters = 2.0 * Primitive::freedom(region.fit.primitive.kind) as f64;
     let by_chance = ((cells.points().len() as f64).ln() + 3.0) / (width / 6.0).ln_1p();
     let spare = 1.0 - (parameters + by_chance) / independent;
-    if is_curve { -1.0 } else { CROWDED * count * spare * (width / SLENDER).max(1.0) }
+    CROWDED * count * spare * 6.0 / parameters * ((length * width).sqrt() / SLENDER).max(1.0)
 }
 
 /// Counts outwards from the region's holds, for as long as cells have points in the shell.
-fn shell(cells: &Sites, regions: &[Region], rulers: &[Ruler], labelling: &Labelling, index: usize) -> Shell {
+fn shell(
+    cells: &Sites,
+    regions: &[Region],
+    rulers: &[Ruler],
+    labelling: &Labelling,
+    index: usize,
+    extent: Extent,
+) -> Shell {
     let (region, ruler, mut shell) = (&regions[index], &rulers[index], Shell::default());
     let is_held = |cell: usize| labelling.holders(cell).any(|holder| holder as usize == index);
     let is_whole = |hold: &&crate::region::Hold| hold.count as usize == cells.sites[hold.cell as usize].range.len();
     let mut open: Vec<_> = region.holds.iter().map(|hold| (hold.cell as usize, hold.firm, is_whole(&hold))).collect();
     let (mut seen, mut budget) = (HashSet::new(), 2 * region.count());
+    let beside = (1.5 * extent.width * region.fit.misfit.max(1.0)) as f32 * region.noise[1];
     while let Some((cell, firm, whole)) = open.pop() {
         let (site, mut found) = (&cells.sites[cell], 0);
         let near = SHELL * region.noise_in(site) * region.fit.misfit.max(1.0) as f32;
@@ -96,18 +99,15 @@ fn shell(cells: &Sites, regions: &[Region], rulers: &[Ruler], labelling: &Labell
         for start in site.range.clone().step_by(LANES).filter(|_| !whole) {
             for (point, distance) in (start..site.range.end).zip(distances(cells.points(), start, ruler)) {
                 let (label, position) = (labelling.labels[point], cells.points().get(point).as_dvec3());
-                if distance.abs() >= reach || label as usize == index {
+                if label as usize == index || distance.abs() > reach.max(beside) {
                     continue;
                 }
-                let mut is_smooth = true;
-                if label == NONE {
-                    shell.unlabelled += 1;
-                } else {
-                    is_smooth =
-                        ruler.probe(position).1.cross(rulers[label as usize].probe(position).1).length() < CREASE;
-                    let [smooth, all] = shell.labelled.entry(label).or_default();
-                    (*smooth, *all) = (*smooth + usize::from(is_smooth), *all + 1);
-                }
+                let is_smooth = distance.abs() < reach
+                    && (label == NONE
+                        || ruler.probe(position).1.cross(rulers[label as usize].probe(position).1).length() < CREASE);
+                let [smooth, all] = shell.entry(label).or_default();
+                (*smooth, *all) = (*smooth + usize::from(is_smooth), *all + 1);
+
                 found += usize::from(is_smooth && distance.abs() < near);
             }
         }

@@ -12,6 +12,7 @@
 
 mod criterion;
 mod extent;
+mod facets;
 mod families;
 mod form;
 mod grow;
@@ -49,9 +50,7 @@ pub fn detect(cloud: &Cloud, options: &Options) -> Result<Segmentation, Cancelle
         regions.extend(grow::regions(&leftovers, options));
         Labelling::new(&cells, &mut regions).refit(&cells, &mut regions);
         merge::merge(&cells, &mut regions);
-        if round == 0 {
-            grow::split(&cells, &mut regions, options);
-        }
+        grow::split(&cells, &mut regions, options);
         labelling = Labelling::new(&cells, &mut regions);
     }
     progress.report("fitting", 0.9)?;

@@ -22,8 +22,8 @@ const DRIFT: f64 = 0.1;
 const FORM_RATIO: f64 = 2.5;
 /// The largest step, over the RMS, across a seam within one surface.
 const SEAM_STEP: f64 = 2.0;
-/// The scene's usual form error counts for two pieces up to this share of their joint span.
-const FORM_SLOPE: f64 = 0.002;
+/// The scene's usual form error counts for two pieces up to this share of their joint span, and more on a pipe.
+const FORM_SLOPE: f64 = 0.0007;
 /// A wavy plane curls at its edges by up to 12°, and by this many times more than its waves would by chance.
 const WAVE_TURN: f64 = 0.21;
 const WAVE_TAILS: f64 = 3.0;
@@ -66,13 +66,9 @@ pub(crate) fn merge(cells: &Sites, regions: &mut Vec<Region>) {
     }
 }
 
-/// The form error, as a length, of the region that the median point lies on.
+/// The median form error of the largest regions, as a length.
 fn usual_form(regions: &[Region]) -> f64 {
-    let mut forms: Vec<_> = regions.iter().map(|region| (region.form.0 * region.noise[1], region.count())).collect();
-    forms.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let mut left = forms.iter().map(|(_, count)| count).sum::<usize>() / 2;
-    let reaches_middle = |(_, count): &&(f32, usize)| left.checked_sub(*count).map(|rest| left = rest).is_none();
-    forms.iter().find(reaches_middle).map_or(0.0, |(form, _)| f64::from(*form))
+    median(&mut regions.iter().take(8).map(|region| region.form.0 * region.noise[1]).collect::<Vec<_>>()).into()
 }
 
 impl Piece {
@@ -146,7 +142,7 @@ fn joint_fit(cells: &Sites, large: &Piece, small: &Piece, usual_form: f64) -> Op
     let sample: Sample = pieces.into_iter().flat_map(|region| region.sample.thinned(SAMPLE / 2)).collect();
     // Short pieces show little of the form error that the whole would have.
     let span = large.center.distance(small.center) + large.reach + small.reach;
-    let own = large.rms.max(small.rms).max(usual_form.min(FORM_SLOPE * span));
+    let own = large.rms.max(small.rms).max(usual_form.min(FORM_SLOPE * span * large.shadow()));
     let gains = |joint: Fit, own: f64| {
         pieces.map(|region| Gain {
             ratio: Fit::of(joint.primitive, &region.sample).misfit * f64::from(region.noise[1]) / own,
@@ -162,13 +158,16 @@ fn joint_fit(cells: &Sites, large: &Piece, small: &Piece, usual_form: f64) -> Op
         let step = f64::from(median(&mut seam.iter().map(step).collect::<Vec<_>>()));
         let within = |ratio| gains.iter().all(|gain| gain.ratio < ratio && !gain.is_real());
         if seam.is_empty() {
-            return within(FORM_RATIO);
+            return !cells.survey.is_exact && within(FORM_RATIO);
         }
         // The highest of so many bumps of the small piece's size stands out by about this much.
         let highest = (2.0 * (large.region.sample.weight() / small.region.sample.weight()).ln()).sqrt();
         let is_wavy = joint.primitive.kind == Kind::Plane && large.region.form.0 > 1.0 && gains[1].turn < WAVE_TURN;
+        // Rounding gathers the points of one face on two levels, each far smoother than the noise.
+        let is_level = small.region.fit.misfit < 0.1 && !cells.survey.is_exact;
         let is_smooth = step < SEAM_STEP * large.rms.max(small.rms);
-        gains[1].ratio < 1.2 * highest
+        is_level && gains[1].ratio < 2.0 * FORM_RATIO
+            || gains[1].ratio < 1.2 * highest
             || is_smooth
                 && (within(2.0 * FORM_RATIO)
                     || is_wavy && gains[0].ratio < FORM_RATIO && gains[1].ratio < WAVE_TAILS * highest)

@@ -1,5 +1,6 @@
 //! Clusters a region's normals as rings on the sphere, to tell its kind and whether it is several shapes.
 
+use gaussmap_core::Kind;
 use gaussmap_em::{Clustering, Normal};
 use gaussmap_fit::{Fit, Hints, Primitive, Ruler};
 
@@ -14,17 +15,26 @@ const MOST_NORMALS: usize = 128;
 const FEWEST_NORMALS: usize = 12;
 /// A large region whose misfit is less than this has nothing more to tell.
 const AT_NOISE: f64 = 1.15;
+/// One whose misfit is more than this may hide a step or a taper that its normals do not show.
+const STRAINED: f64 = 3.0;
+/// Slices that such a region is cut into.
+const SLICES: usize = 4;
 /// The fewest sites of a part.
 const FEWEST_SITES: usize = 6;
 
 /// The shapes that a grown region consists of, each of the simplest kind that explains it.
 pub(crate) fn resolve(sites: &Sites, grown: Grown, options: &Options) -> Vec<Grown> {
-    let clustering = (grown.fit.misfit > AT_NOISE || grown.members.len() < MOST_NORMALS * 2)
+    let is_doubtful = grown.fit.misfit > AT_NOISE;
+    let clustering = (is_doubtful || grown.members.len() < 2 * MOST_NORMALS)
         .then(|| cluster(sites, &grown.members, options))
         .flatten();
     let axis = clustering.as_ref().and_then(|(_, found)| found.clusters.first()).map(|ring| ring.axis);
     let whole = settle(sites, grown, axis);
-    clustering.and_then(|(clustered, found)| split(sites, &whole, &clustered, &found)).unwrap_or_else(|| vec![whole])
+    let by_rings = clustering.and_then(|(clustered, found)| split(sites, &whole, lift(sites, &clustered, &found)));
+    let parts =
+        by_rings.or_else(|| (whole.fit.misfit > STRAINED).then(|| split(sites, &whole, slices(sites, &whole)))?);
+    let again = |part: Grown| if part.fit.misfit > STRAINED { resolve(sites, part, options) } else { vec![part] };
+    parts.map_or_else(|| vec![whole], |parts| parts.into_iter().flat_map(again).collect())
 }
 
 /// The members whose normals were clustered, and the result.
@@ -51,19 +61,42 @@ fn settle(sites: &Sites, Grown { members, fit }: Grown, axis: Option<glam::DVec3
     Grown { fit: simplest(&sample(sites, &members), hints, 0.0, Gain::is_real).unwrap_or(fit), members }
 }
 
-/// Lifts each ring into space, gives each member to the nearest surface, and keeps the parts if they gain enough.
-fn split(sites: &Sites, whole: &Grown, clustered: &[u32], found: &Clustering) -> Option<Vec<Grown>> {
+/// Lifts each ring into space.
+fn lift(sites: &Sites, clustered: &[u32], found: &Clustering) -> Vec<Fit> {
     let lift = |(ring, index): (&gaussmap_em::Cluster, u8)| {
         let members: Vec<_> =
             clustered.iter().zip(&found.labels).filter(|(_, l)| **l == Some(index)).map(|(&m, _)| m).collect();
         let hints = Hints { normals: &normals(&sites.sites, &members), axis: Some(ring.axis), near: None };
         (members.len() >= FEWEST_SITES / 2).then(|| fit_kind(ring.kind(), &sample(sites, &members), hints, None))?
     };
-    if found.clusters.len() < 2 {
+    if found.clusters.len() < 2 { Vec::new() } else { found.clusters.iter().zip(0..).filter_map(lift).collect() }
+}
+
+/// The distinct surfaces of some slices across a region's axis.
+fn slices(sites: &Sites, whole: &Grown) -> Vec<Fit> {
+    let (mut members, near) = (whole.members.clone(), whole.fit.primitive);
+    if !matches!(near.kind, Kind::Cylinder | Kind::Cone) || members.len() < SLICES * FEWEST_SITES {
+        return Vec::new();
+    }
+    let height = |member: &u32| sites.sites[*member as usize].patch.centroid.dot(near.axis.as_vec3());
+    members.sort_unstable_by(|a, b| height(a).total_cmp(&height(b)));
+    let mut fits = Vec::<Fit>::new();
+    for slice in members.chunks(members.len().div_ceil(SLICES)) {
+        let (sample, normals) = (sample(sites, slice), normals(&sites.sites, slice));
+        let own =
+            simplest(&sample, Hints { normals: &normals, axis: Some(near.axis), near: Some(near) }, 1.0, Gain::is_real);
+        let is_new = |own: &Fit| fits.iter().all(|fit| Fit::of(fit.primitive, &sample).misfit > 2.0 * own.misfit);
+        fits.extend(own.filter(is_new));
+    }
+    fits
+}
+
+/// Gives each member to the nearest of some surfaces, and keeps the connected parts if they gain enough.
+fn split(sites: &Sites, whole: &Grown, fits: Vec<Fit>) -> Option<Vec<Grown>> {
+    if fits.len() < 2 {
         return None;
     }
-    let mut parts: Vec<_> =
-        found.clusters.iter().zip(0..).filter_map(lift).map(|fit| Grown { members: Vec::new(), fit }).collect();
+    let mut parts: Vec<_> = fits.into_iter().map(|fit| Grown { members: Vec::new(), fit }).collect();
     let rulers: Vec<_> = parts.iter().map(|part| Ruler::new(&part.fit.primitive)).collect();
     for &member in &whole.members {
         let range = &sites.sites[member as usize].range;

@@ -23,6 +23,10 @@ const LIES_IN_PARENT: f32 = 0.866;
 const LARGEST_GAUGE: usize = 128 * LEAF;
 /// Gauges that are pooled for one value, enough to outvote those that straddle an edge.
 const POOL: usize = 24;
+/// Gauges that take in several faces.
+const WIDE_POOL: usize = 256;
+/// One gauge in so many is outvoted anywhere.
+const RARE: usize = 500;
 /// A node that is narrower than this many times the roughness of a larger sheet lies within that sheet's noise.
 const RIBBON: f32 = 3.0;
 /// A node whose leaves are smoother by this factor is rough from steps or creases, not from noise.
@@ -52,44 +56,91 @@ struct Nodes<'a> {
     floors: &'a [f32],
     /// The runs of nodes that have no noise.
     exact: &'a [Range<usize>],
+    /// The median noise of the scan, once it is known.
+    usual: f32,
 }
 
 /// The noise at each node, as a standard deviation.
 pub(crate) fn measure(tree: &Tree, patches: &[Patch], floors: &[f32], exact: &[Range<usize>]) -> Vec<f32> {
-    let mut gauges = Vec::new();
-    let nodes = Nodes { tree, patches, floors, exact };
-    nodes.choose([0, 0], None, &mut gauges);
-    let limit = quantile(gauges.iter().map(|gauge| gauge.thinness).collect(), FEWEST_GAUGES).max(THIN);
-    gauges.retain(|gauge| gauge.thinness <= limit);
-    let pooled = |gauges: &[Gauge]| {
+    let mut nodes = Nodes { tree, patches, floors, exact, usual: 0.0 };
+    let mut gauges = nodes.gauges();
+    let usual = quantile(gauges.iter().map(|gauge| gauge.roughness).collect(), 0.5);
+    nodes.usual = usual;
+    if RARE * gauges.iter().filter(|gauge| nodes.is_within_usual_noise(gauge.node, gauge.roughness)).count()
+        > gauges.len()
+    {
+        gauges = nodes.gauges();
+    }
+    let pooled = |gauges: &[Gauge], enough: usize| {
         let mut noise = vec![0.0; patches.len()];
-        pool(tree, 0, gauges, &mut noise);
+        pool(tree, 0, gauges, enough, &mut noise);
         noise
     };
-    // A rack of pipes is a sheet too. It differs from ripples in being far rougher than the plain sheets around it.
-    let is_plain = |gauge: &Gauge| gauge.roughness <= RIBBON * nodes.roughness(gauge.leaf);
-    let plain: Vec<_> = gauges.iter().copied().filter(is_plain).collect();
-    if 2 * plain.len() > gauges.len() {
-        let usual = pooled(&plain);
-        gauges.retain(|gauge| {
-            gauge.roughness <= CLUTTER * usual[gauge.leaf]
-                || is_plain(gauge) && gauge.thinness < CLEARLY_THIN
-                || gauge.roughness < 1.5 * nodes.roughness(gauge.leaf)
-        });
+    // A rack of pipes is a sheet too, but a far rougher one than any around it, and smooth from close by.
+    let wide = pooled(&gauges, (gauges.len() / WHOLE).max(WIDE_POOL));
+    gauges.retain(|gauge| {
+        gauge.roughness <= CLUTTER * wide[gauge.leaf] || gauge.roughness < 2.0 * nodes.closest(gauge.leaf).roughness
+    });
+    let (mut noise, around) = (pooled(&gauges, POOL), pooled(&gauges, WIDE_POOL));
+    // Range noise differs from face to face with the angle of incidence, and too little is worse than too much.
+    let mut least = around.clone();
+    for gauge in &gauges {
+        let own = if gauge.thinness < 2.0 * CLEARLY_THIN {
+            OWN * gauge.roughness.min(RIBBON * noise[gauge.leaf])
+        } else {
+            0.0
+        };
+        least[gauge.leaf] = own.max(around[gauge.leaf] / 2.0);
     }
-    let mut noise = pooled(&gauges);
-    // Range noise differs from face to face with the angle of incidence, so a leaf that is a sheet knows best.
-    for gauge in gauges.iter().filter(|gauge| gauge.node == gauge.leaf && gauge.thinness < 2.0 * CLEARLY_THIN) {
-        let own = gauge.roughness.min(RIBBON * noise[gauge.leaf]);
-        noise[gauge.leaf] = noise[gauge.leaf].max(OWN * own);
+    for (node, noise) in noise.iter_mut().enumerate() {
+        *noise = noise.max(if tree.nodes[node].size == 1 { least[node] } else { around[node] / 2.0 });
+    }
+    // In a small cloud even the leaves straddle edges.
+    if tree.points.len() < POOL * LEAF * 2 {
+        let closest = (0..patches.len()).filter(|&node| tree.nodes[node].size == 1).map(|leaf| nodes.closest(leaf));
+        let (sheets, others): (Vec<_>, Vec<_>) = closest.partition(|patch| patch.thickness < patch.width / 2.0);
+        if sheets.len() > others.len() {
+            let most = 1.2 * quantile(sheets.iter().map(|patch| patch.thickness).collect(), 0.5);
+            noise.iter_mut().for_each(|noise| *noise = noise.min(most));
+        }
     }
     noise
 }
 
 impl Nodes<'_> {
+    fn gauges(&self) -> Vec<Gauge> {
+        let mut gauges = Vec::new();
+        self.choose([0, 0], None, &mut gauges);
+        let limit = quantile(gauges.iter().map(|gauge| gauge.thinness).collect(), FEWEST_GAUGES).max(THIN);
+        gauges.retain(|gauge| gauge.thinness <= limit);
+        gauges
+    }
+
+    /// Whether a node is far smoother than the scan usually is, yet so narrow that it could be a ribbon of that noise.
+    fn is_within_usual_noise(&self, node: usize, roughness: f32) -> bool {
+        CLUTTER * roughness < self.usual && self.patches[node].width < RIBBON * self.usual
+    }
+
+    /// The fewest points about the middle of a leaf that have a roughness.
+    fn closest(&self, leaf: usize) -> Patch {
+        let (points, range) = (&self.tree.points, self.tree.nodes[leaf].range());
+        let mut near: Vec<_> = (range.start.saturating_sub(LEAF)..points.len().min(range.end + LEAF))
+            .map(|index| points.get(index))
+            .collect();
+        let middle = near
+            .iter()
+            .copied()
+            .min_by_key(|point| point.distance_squared(self.patches[leaf].centroid).to_bits())
+            .unwrap_or_default();
+        near.sort_unstable_by_key(|point| point.distance_squared(middle).to_bits());
+        Patch::of(near.into_iter().take(13))
+    }
+
     /// Adds, for each leaf under `node`, the smallest clearly thin node that holds it, or else the thinnest.
     fn choose(&self, [parent, node]: [usize; 2], best: Option<Gauge>, gauges: &mut Vec<Gauge>) {
-        if let Ok(run) = self.exact.binary_search_by_key(&node, |run| run.start) {
+        if let Ok(run) = self.exact.binary_search_by_key(&node, |run| run.start)
+            && !self.is_within_usual_noise(node, 0.0)
+        {
             let leaves = self.exact[run].clone().filter(|&leaf| self.tree.nodes[leaf].size == 1);
             return gauges.extend(leaves.map(|leaf| Gauge { leaf, node: leaf, roughness: 0.0, thinness: 0.0 }));
         }
@@ -102,6 +153,7 @@ impl Nodes<'_> {
             && patch.width > LINE * patch.length
             && patch.normal.dot(self.patches[parent].normal).abs() > LIES_IN_PARENT
             && best.is_none_or(|best| best.thinness > THIN || !self.is_ribbon(node, best.node))
+            && !self.is_within_usual_noise(node, roughness)
             && !self.is_structure(node);
         let best = if is_better { Some(Gauge { leaf: node, node, roughness, thinness }) } else { best };
         match self.tree.children(node) {
@@ -142,15 +194,15 @@ impl Nodes<'_> {
 }
 
 /// Gives each node the median of the gauges under its lowest ancestor that has enough of them.
-fn pool(tree: &Tree, node: usize, gauges: &[Gauge], noise: &mut [f32]) {
+fn pool(tree: &Tree, node: usize, gauges: &[Gauge], enough: usize, noise: &mut [f32]) {
     let stride = gauges.len().div_ceil(2 * POOL).max(1);
     let median = quantile(gauges.iter().step_by(stride).map(|gauge| gauge.roughness).collect(), 0.5);
     noise[node] = median;
     for child in tree.children(node).into_iter().flatten() {
         let subtree = child..child + tree.nodes[child].size as usize;
         let [first, end] = [subtree.start, subtree.end].map(|at| gauges.partition_point(|gauge| gauge.leaf < at));
-        if end - first >= POOL {
-            pool(tree, child, &gauges[first..end], noise);
+        if end - first >= enough {
+            pool(tree, child, &gauges[first..end], enough, noise);
         } else {
             noise[subtree].fill(median);
         }

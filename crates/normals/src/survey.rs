@@ -26,6 +26,8 @@ pub struct Survey {
     pub twins: Vec<[u32; 2]>,
     /// They cover `points`, in order.
     pub cells: Vec<Cell>,
+    /// Whether most points have no noise, as in a sample of a CAD model.
+    pub is_exact: bool,
 }
 
 /// Some points that lie together: a few dozen, or as many as it takes to see a normal through the noise.
@@ -72,7 +74,9 @@ impl Survey {
                 node += tree.nodes[node].size as usize;
             }
         }
-        Self { frame, points: tree.points, records: tree.records, twins: tree.twins, cells }
+        let is_exact =
+            2 * cells.iter().filter(|cell| cell.noise <= 2.0 * EXACT * cell.patch.width).count() > cells.len();
+        Self { frame, points: tree.points, records: tree.records, twins: tree.twins, cells, is_exact }
     }
 
     /// Puts a value for each point into the order of the cloud's `count` records. Dropped records get `missing`.

@@ -12,7 +12,7 @@ fn guess(evidence: &Evidence) -> Vec<Primitive> {
     let Evidence { points, centroid, hints } = evidence;
     let near = |kind| hints.near.filter(|near| near.kind == kind);
     let met = axes_of_revolution(hints.normals, *centroid).into_iter().flatten();
-    let hinted = hints.axis.and_then(|direction| super::cone::locate(direction, evidence));
+    let hinted = super::cone::located(evidence);
     let axes = met.chain(hinted).chain(near(Kind::Cone).map(|cone| (cone.origin, cone.axis)));
     let bent = near(Kind::Cylinder).and_then(|cylinder| bend(cylinder.centred_on(*centroid), points));
     axes.filter_map(|axis| about(axis, points)).chain(bent).collect()
