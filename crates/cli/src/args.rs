@@ -13,7 +13,7 @@ use gaussmap::{Cloud, Crop, Keep, Save, Scan, Selection, UNITS};
 use crate::warn;
 
 /// The cloud to work on.
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct Input {
     /// Point cloud files, taken as one cloud in the order given; `-` is standard input
     #[arg(required = true, value_name = "IN", value_hint = ValueHint::FilePath)]
@@ -55,6 +55,12 @@ impl Input {
         scan.warnings.iter().for_each(warn);
         self.units.apply(&mut scan.cloud.units);
         Ok(scan)
+    }
+
+    /// Each file as an input of its own.
+    pub fn each(&self) -> Vec<Self> {
+        let options = Self { paths: Vec::new(), ..self.clone() };
+        self.paths.iter().map(|path| Self { paths: vec![path.clone()], ..options.clone() }).collect()
     }
 
     /// The points of `scan` to work on.

@@ -9,6 +9,7 @@ mod formats;
 mod generation;
 mod info;
 mod normals;
+pub mod recognition;
 mod save;
 mod saved;
 mod selection;

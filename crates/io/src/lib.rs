@@ -28,7 +28,7 @@ pub use container::Container;
 pub use error::{Cause, Error};
 pub use formats::extensions as readable_extensions;
 pub use formats::las::{write_las, write_laz};
-pub use formats::npy::write as write_npy;
+pub use formats::npy::{write as write_npy, write_matrix as write_npy_matrix};
 pub use formats::ply::write as write_ply;
 pub use formats::xyz::write as write_text;
 pub use output::{Staged, check_outputs, discard_staged, write_file};

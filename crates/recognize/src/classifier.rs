@@ -60,6 +60,11 @@ impl Classifier {
         self.histograms.len()
     }
 
+    /// The size of each of those samples.
+    pub(crate) fn sizes(&self) -> impl Iterator<Item = f64> {
+        self.histograms.iter().map(Histogram::size)
+    }
+
     /// The method that describes objects.
     pub fn method(&self) -> Method {
         self.machine.method
@@ -86,7 +91,7 @@ impl Classifier {
 
     /// Refuses a classifier whose parts do not belong together.
     pub fn check(&self) -> Result<(), Error> {
-        let whole = !self.classes.is_empty()
+        let whole = (1..=self.histograms.len()).contains(&self.classes.len())
             && self.machine.fits(self.classes.len(), self.histograms.len())
             && self.histograms.iter().all(|histogram| histogram.method() == self.method());
         if whole { self.method().check() } else { Err(Error::Invalid("the classifier's parts do not agree".into())) }

@@ -30,6 +30,7 @@ mod machine;
 mod pairs;
 mod ridge;
 mod samples;
+mod scene;
 mod surfels;
 mod svr;
 mod thin;
@@ -40,6 +41,7 @@ pub use error::Error;
 pub use evaluation::{Confusion, Evaluation, Prediction, Similarity, evaluate};
 pub use histogram::{Histogram, Method};
 pub use samples::{Sample, Samples};
+pub use scene::Object;
 
 /// Runs `work` compiled for the widest vectors that this processor has. Only inlined code gains.
 #[inline(always)]

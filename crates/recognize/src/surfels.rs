@@ -31,19 +31,31 @@ impl Surfels {
         if kept.len() < FEWEST_POINTS {
             return Err(Error::TooFewPoints(kept.len()));
         }
-        let extent = kept.iter().map(|point| point.abs().max_element()).fold(0.0, f64::max);
-        let in_units_of = |unit: f64| [0, 1, 2].map(|axis| kept.iter().map(|p| (p[axis] / unit) as f32).collect());
-        let size = extent * mean_distance(&in_units_of(extent));
+        let size = size_of_thinned(&kept);
         if !(size * size).is_normal() {
             return Err(Error::Invalid("the coordinates are too large or too small to measure".into()));
         }
-        let points = in_units_of(size);
+        let points = in_units_of(&kept, size);
         Ok(Self { normals: normals(&points), points, size })
     }
 
     pub fn len(&self) -> usize {
         self.points[0].len()
     }
+}
+
+/// The mean distance between the points of a cloud once it is thinned; 0 if it has no extent.
+pub(crate) fn size(cloud: &[DVec3]) -> f64 {
+    size_of_thinned(&thin(cloud))
+}
+
+fn size_of_thinned(points: &[DVec3]) -> f64 {
+    let extent = points.iter().map(|point| point.abs().max_element()).fold(0.0, f64::max);
+    if extent > 0.0 { extent * mean_distance(&in_units_of(points, extent)) } else { 0.0 }
+}
+
+fn in_units_of(points: &[DVec3], unit: f64) -> [Vec<f32>; 3] {
+    [0, 1, 2].map(|axis| points.iter().map(|point| (point[axis] / unit) as f32).collect())
 }
 
 /// Coordinates in blocks of [`LANES`]. NaN fills the last block, and fails every comparison.

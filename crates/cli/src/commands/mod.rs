@@ -1,13 +1,17 @@
 //! One module for each command: its arguments, and a `run` that writes its results to `out`.
 
+mod classify;
 mod cluster;
 mod completions;
+mod describe;
 mod detect;
 mod export;
+mod evaluate;
 mod fit;
 mod generate;
 mod info;
 mod normals;
+mod train;
 
 use std::io::Write;
 
@@ -21,6 +25,10 @@ pub enum Command {
     Export(export::Export),
     Normals(normals::Normals),
     Generate(generate::Generate),
+    Train(train::Train),
+    Classify(classify::Classify),
+    Evaluate(evaluate::Evaluate),
+    Describe(describe::Describe),
     Info(info::Info),
     Completions(completions::Completions),
 }
@@ -34,6 +42,10 @@ impl Command {
             Self::Export(command) => command.run(out),
             Self::Normals(command) => command.run(out),
             Self::Generate(command) => command.run(out),
+            Self::Train(command) => command.run(out),
+            Self::Classify(command) => command.run(out),
+            Self::Evaluate(command) => command.run(out),
+            Self::Describe(command) => command.run(out),
             Self::Info(command) => command.run(out),
             Self::Completions(command) => command.run(out),
         }

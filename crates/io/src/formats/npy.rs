@@ -102,16 +102,25 @@ fn scalar(code: &str) -> Result<(Scalar, Option<Order>)> {
 
 /// Writes a table whose fields are all of one type as an array: a vector if there is one field, otherwise a matrix.
 pub fn write(out: &mut dyn Write, table: &Attributes) -> io::Result<()> {
-    let (fields, stride) = (table.fields(), table.stride());
+    let fields = table.fields();
     let scalar = match fields {
         [first, rest @ ..] if rest.iter().all(|field| field.scalar == first.scalar) => first.scalar,
         _ => return Err(io::Error::other("an array needs fields of one type")),
     };
+    write_array(out, scalar, fields.len(), &table.bytes)
+}
+
+/// Writes `values`, row by row, as a float32 array of one or more `columns`.
+pub fn write_matrix(out: &mut dyn Write, values: &[f32], columns: usize) -> io::Result<()> {
+    write_array(out, Scalar::F32, columns, &values.iter().flat_map(|value| value.to_le_bytes()).collect::<Vec<_>>())
+}
+
+fn write_array(out: &mut dyn Write, scalar: Scalar, columns: usize, bytes: &[u8]) -> io::Result<()> {
     let kind = [b'i', b'u', b'f'].into_iter().find(|&kind| Scalar::from_kind(kind, scalar.size()) == Some(scalar));
-    let (kind, records) = (char::from(kind.expect("every type has a kind")), table.bytes.len() / stride);
-    let shape = if fields.len() == 1 { format!("{records},") } else { format!("{records}, {}", fields.len()) };
+    let (kind, records) = (char::from(kind.expect("every type has a kind")), bytes.len() / (columns * scalar.size()));
+    let shape = if columns == 1 { format!("{records},") } else { format!("{records}, {columns}") };
     let header = format!("{{'descr': '<{kind}{}', 'fortran_order': False, 'shape': ({shape}), }}", scalar.size());
     // Padded so that the data starts at byte 128.
     out.write_all(&[MAGIC, &[1, 0, 118, 0], format!("{header:117}\n").as_bytes()].concat())?;
-    out.write_all(&table.bytes)
+    out.write_all(bytes)
 }
