@@ -29,7 +29,7 @@ pub struct Input {
 }
 
 /// The user's word on the unit of length.
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[group(skip)]
 pub struct Units {
     /// The unit that the coordinates are in, where the file does not say. Nothing is converted

@@ -36,7 +36,11 @@ impl Unit {
 
     /// The unit that a model states, if it states a known one.
     pub fn of(model: &Model) -> Option<Self> {
-        let symbol = model.units.as_deref()?;
+        Self::named(model.units.as_deref()?)
+    }
+
+    /// The unit with this symbol, in any letter case.
+    pub fn named(symbol: &str) -> Option<Self> {
         UNITS.into_iter().find(|unit| unit.symbol.eq_ignore_ascii_case(symbol))
     }
 }

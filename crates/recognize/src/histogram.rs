@@ -3,12 +3,13 @@
 use std::fmt;
 use std::ops::Range;
 
+use gaussmap_lanes::{LANES, Lanes, vectorised};
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
+use crate::Error;
 use crate::pairs::{self, BINS, CELLS_PER_KNOT};
 use crate::surfels::Surfels;
-use crate::{Error, vectorised};
 
 /// The stored value of a share of 1. The dot product of two histograms then fits in 31 bits.
 const FULL: f64 = i16::MAX as f64;
@@ -128,29 +129,26 @@ impl Histogram {
     /// ½ Σ (p − q)² / (p + q) over the cells: 0 for equal histograms, and 1 for those that share no cell.
     /// Both must be of one method.
     pub fn chi_squared(&self, other: &Self) -> f32 {
-        const LANES: usize = 16;
         // (p − q)² / (p + q) = p + q − 4 p q / (p + q), whose last term needs only the cells that both have.
         #[inline(always)]
-        fn common(p: i16, q: i16) -> f32 {
-            let (p, q) = (f32::from(p) * f32::from(p), f32::from(q) * f32::from(q));
+        fn common(p: &[i16; LANES], q: &[i16; LANES]) -> Lanes {
+            let (p, q) = (Lanes(p.map(f32::from)).squared(), Lanes(q.map(f32::from)).squared());
             p * q / (p + q + f32::MIN_POSITIVE)
         }
         let (ours, theirs) = self.overlap(other);
-        let ((ours, our_rest), (theirs, their_rest)) = (ours.as_chunks::<LANES>(), theirs.as_chunks::<LANES>());
-        let lanes = vectorised(
+        let ((ours, our_rest), (theirs, their_rest)) = (ours.as_chunks(), theirs.as_chunks());
+        let padded = |rest: &[i16]| std::array::from_fn(|lane| rest.get(lane).copied().unwrap_or(0));
+        let mut sum = common(&padded(our_rest), &padded(their_rest));
+        let sum = vectorised(
             #[inline(always)]
             move || {
-                let mut sums = [0.0; LANES];
                 for (p, q) in ours.iter().zip(theirs) {
-                    for lane in 0..LANES {
-                        sums[lane] += common(p[lane], q[lane]);
-                    }
+                    sum += common(p, q);
                 }
-                sums
+                sum
             },
         );
-        let rest = our_rest.iter().zip(their_rest).map(|(&p, &q)| common(p, q));
-        self.less_common(other, 4.0 * lanes.into_iter().chain(rest).map(f64::from).sum::<f64>())
+        self.less_common(other, 4.0 * sum.sum())
     }
 
     /// The distance that the method's kernel takes: χ² for the paper's, and otherwise ½ Σ (√p − √q)².

@@ -42,9 +42,3 @@ pub use evaluation::{Confusion, Evaluation, Prediction, Similarity, evaluate};
 pub use histogram::{Histogram, Method};
 pub use samples::{Sample, Samples};
 pub use scene::Object;
-
-/// Runs `work` compiled for the widest vectors that this processor has. Only inlined code gains.
-#[inline(always)]
-fn vectorised<T>(work: impl FnOnce() -> T) -> T {
-    pulp::Arch::new().dispatch(work)
-}

@@ -4,8 +4,9 @@
 
 use std::f32::consts::FRAC_2_PI;
 
+use gaussmap_lanes::vectorised;
+
 use crate::surfels::Surfels;
-use crate::vectorised;
 
 /// The bins of each angle in a joint histogram: the paper's best.
 pub(crate) const BINS: usize = 6;

@@ -1,9 +1,10 @@
 //! Thinned points with their unoriented normals, laid out for vector code.
 
+use gaussmap_lanes::{LANES, Lanes, vectorised};
 use glam::{DMat3, DVec3};
 
+use crate::Error;
 use crate::thin::{principal_axes, thin};
-use crate::{Error, vectorised};
 
 /// Fewer distinct points have no surface to speak of.
 pub(crate) const FEWEST_POINTS: usize = 5;
@@ -13,8 +14,6 @@ const RADIUS: f32 = 0.3;
 const GROWTH: f32 = 1.4;
 /// A plane needs three points, its own among them.
 const FEWEST_NEIGHBOURS: f64 = 3.0;
-/// Sums run in this many lanes on every processor, so that their order is always the same.
-const LANES: usize = 8;
 
 /// Lengths are in units of `size`.
 pub(crate) struct Surfels {
@@ -58,43 +57,40 @@ fn in_units_of(points: &[DVec3], unit: f64) -> [Vec<f32>; 3] {
     [0, 1, 2].map(|axis| points.iter().map(|point| (point[axis] / unit) as f32).collect())
 }
 
-/// Coordinates in blocks of [`LANES`]. NaN fills the last block, and fails every comparison.
-fn blocks(points: &[Vec<f32>; 3]) -> Vec<[[f32; LANES]; 3]> {
-    let lanes = |axis: &[f32], first: usize| std::array::from_fn(|lane| *axis.get(first + lane).unwrap_or(&f32::NAN));
-    (0..points[0].len()).step_by(LANES).map(|first| points.each_ref().map(|axis| lanes(axis, first))).collect()
-}
+/// x, y, z and a weight, which is 0 in the lanes that fill the last block.
+type Block = [Lanes; 4];
 
-#[inline(always)]
-fn total(lanes: [f32; LANES]) -> f64 {
-    lanes.into_iter().map(f64::from).sum()
+fn blocks(points: &[Vec<f32>; 3]) -> Vec<Block> {
+    let weights = vec![1.0; points[0].len()];
+    let lanes = |values: &[f32]| Lanes(std::array::from_fn(|lane| values.get(lane).copied().unwrap_or(0.0)));
+    let block = |first| [&points[0], &points[1], &points[2], &weights].map(|values| lanes(&values[first..]));
+    (0..weights.len()).step_by(LANES).map(block).collect()
 }
 
 fn mean_distance(points: &[Vec<f32>; 3]) -> f64 {
     let (blocks, count) = (blocks(points), points[0].len());
-    let mut sum = 0.0;
-    for index in 0..count {
-        let [x, y, z] = points.each_ref().map(|axis| axis[index]);
-        let to_all = |blocks: &[[[f32; LANES]; 3]]| {
-            vectorised(
-                #[inline(always)]
-                || {
-                    let mut sums = [0.0; LANES];
-                    for [xs, ys, zs] in blocks {
-                        for lane in 0..LANES {
-                            let (dx, dy, dz) = (xs[lane] - x, ys[lane] - y, zs[lane] - z);
-                            let distance = (dx * dx + dy * dy + dz * dz).sqrt();
-                            sums[lane] += if distance > 0.0 { distance } else { 0.0 };
-                        }
-                    }
-                    sums
-                },
-            )
-        };
-        // Pairs within a block are met from both ends.
+    let from_point = |index: usize| {
         let (own, later) = blocks[index / LANES..].split_at(1);
-        sum += total(to_all(own)) + 2.0 * total(to_all(later));
-    }
-    sum / (count * (count - 1)) as f64
+        let point = points.each_ref().map(|axis| axis[index]);
+        // Pairs within a block are met from both ends.
+        distances(own, point) + 2.0 * distances(later, point)
+    };
+    (0..count).map(from_point).sum::<f64>() / (count * (count - 1)) as f64
+}
+
+/// The sum of the distances from a point to those of `blocks`.
+fn distances(blocks: &[Block], [cx, cy, cz]: [f32; 3]) -> f64 {
+    let sum = vectorised(
+        #[inline(always)]
+        move || {
+            let mut sum = Lanes::default();
+            for &[x, y, z, weight] in blocks {
+                sum += weight * ((x - cx).squared() + (y - cy).squared() + (z - cz).squared()).sqrt();
+            }
+            sum
+        },
+    );
+    sum.sum()
 }
 
 /// For each point, the direction in which its neighbours spread least.
@@ -121,24 +117,21 @@ fn normals(points: &[Vec<f32>; 3]) -> [Vec<f32>; 3] {
 }
 
 /// The sums of 1, x, y, z, xx, xy, xz, yy, yz and zz, about `centre`, over the points within `radius` of it.
-fn moments(blocks: &[[[f32; LANES]; 3]], [cx, cy, cz]: [f32; 3], radius: f32) -> [f64; 10] {
+fn moments(blocks: &[Block], [cx, cy, cz]: [f32; 3], radius: f32) -> [f64; 10] {
     let sums = vectorised(
         #[inline(always)]
-        || {
-            let mut sums = [[0.0; LANES]; 10];
-            for [xs, ys, zs] in blocks {
-                for lane in 0..LANES {
-                    let (x, y, z) = (xs[lane] - cx, ys[lane] - cy, zs[lane] - cz);
-                    let near = x * x + y * y + z * z < radius * radius;
-                    let (one, x, y, z) = if near { (1.0, x, y, z) } else { (0.0, 0.0, 0.0, 0.0) };
-                    let terms = [one, x, y, z, x * x, x * y, x * z, y * y, y * z, z * z];
-                    for term in 0..terms.len() {
-                        sums[term][lane] += terms[term];
-                    }
+        move || {
+            let mut sums = [Lanes::default(); 10];
+            for &[x, y, z, weight] in blocks {
+                let (x, y, z) = (x - cx, y - cy, z - cz);
+                let near = weight * Lanes::splat(radius * radius).exceeds(x * x + y * y + z * z);
+                let (x, y, z) = (near * x, near * y, near * z);
+                for (sum, term) in sums.iter_mut().zip([near, x, y, z, x * x, x * y, x * z, y * y, y * z, z * z]) {
+                    *sum += term;
                 }
             }
             sums
         },
     );
-    sums.map(total)
+    sums.map(Lanes::sum)
 }

@@ -3,6 +3,7 @@
 mod inputs;
 #[cfg(unix)]
 mod interruptions;
+mod recognition;
 mod usage;
 
 use std::fs;

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use gaussmap_core::{Cancelled, Cloud, DVec3, Progress};
+use gaussmap_export::Unit;
 use gaussmap_io::Scan;
 use gaussmap_recognize::{Classifier, Histogram, Method, Object, Sample, Samples, Verdict};
 use rayon::prelude::*;
@@ -82,5 +83,6 @@ fn converted<'a>(cloud: &'a Cloud, units: Option<&str>) -> Result<Cow<'a, [DVec3
 /// What turns the cloud's lengths into `units`; 1 unless both units are stated.
 fn scale(cloud: &Cloud, units: Option<&str>) -> Result<f64, Error> {
     let Some((from, to)) = cloud.units.as_deref().zip(units).filter(|(from, to)| from != to) else { return Ok(1.0) };
-    Err(Error::Invalid(format!("its unit `{from}` cannot be converted to the samples' unit `{to}`")))
+    let ratio = Unit::named(from).zip(Unit::named(to)).map(|(from, to)| from.metres / to.metres);
+    ratio.ok_or_else(|| Error::Invalid(format!("its unit `{from}` cannot be converted to the samples' unit `{to}`")))
 }

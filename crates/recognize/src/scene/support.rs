@@ -1,6 +1,7 @@
 //! Tells the planes that objects stand on, and the walls behind them, from the objects' own faces.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use gaussmap_core::{Segmentation, Shape, Surface};
 use glam::{DVec2, DVec3};
@@ -18,12 +19,12 @@ const BACKDROP: f64 = 0.75;
 const THICKNESS: f64 = 3.0;
 /// Ragged points lie up to this share of a plane's extent beyond it, and its own edges reach as far into it.
 const MARGIN: f64 = 0.15;
-/// A load is sought up to this share of the plane's size above it.
-const HEADROOM: f64 = 0.5;
+/// A load is sought between these heights, over the plane's size.
+const HEIGHTS: Range<f64> = 0.01..0.5;
 /// The cells along each side of a plane in which a load is sought.
 const CELLS: usize = 16;
 /// A load covers from 1% to 70% of those cells. What covers more is the far side of a box.
-const LOADED: std::ops::RangeInclusive<usize> = 3..=180;
+const LOADED: Range<f64> = 0.01..0.7;
 /// So many points of a plane give its outline.
 const OUTLINE_POINTS: usize = 2000;
 /// The outline is a polygon with sides in so many directions, and their opposites.
@@ -102,18 +103,17 @@ impl<'a> Slab<'a> {
 
     /// Whether something stands on a part of it, clear of its edges, on either side.
     fn is_loaded(&self, points: &[DVec3]) -> bool {
-        let heights = self.half_thickness().max(self.size / 100.0)..HEADROOM * self.size;
-        let mut cells = [[[false; CELLS]; CELLS]; 2];
-        for &point in points {
+        let heights = (2.0 * self.half_thickness()).max(HEIGHTS.start * self.size)..HEIGHTS.end * self.size;
+        // The cells that have a point below the plane, above it, and at any height.
+        let mut cells = [[false; CELLS * CELLS]; 3];
+        for &point in points.iter().filter(|&&point| self.is_over(point, MARGIN)) {
+            let along = |direction| (self.across(point, direction) - MARGIN) / (1.0 - 2.0 * MARGIN) * CELLS as f64;
+            let [row, column] = [0, DIRECTIONS / 2].map(|direction| (along(direction) as usize).min(CELLS - 1));
             let height = self.shape.surface.distance(point);
-            if heights.contains(&height.abs()) && self.is_over(point, MARGIN) {
-                let cell = |direction| {
-                    ((self.across(point, direction) - MARGIN) / (1.0 - 2.0 * MARGIN) * CELLS as f64) as usize
-                };
-                let [row, column] = [0, DIRECTIONS / 2].map(|direction| cell(direction).min(CELLS - 1));
-                cells[usize::from(height > 0.0)][row][column] = true;
-            }
+            cells[usize::from(height > 0.0)][row * CELLS + column] |= heights.contains(&height.abs());
+            cells[2][row * CELLS + column] = true;
         }
-        cells.iter().any(|side| LOADED.contains(&side.as_flattened().iter().filter(|loaded| **loaded).count()))
+        let [below, above, all] = cells.map(|cells| cells.iter().filter(|cell| **cell).count() as f64);
+        LOADED.contains(&(below / all)) || LOADED.contains(&(above / all))
     }
 }
