@@ -40,10 +40,9 @@ pub struct Units {
 impl Units {
     /// Replaces the unit that a file states, with a warning if it differs.
     pub fn apply(&self, stated: &mut Option<String>) {
-        if let Some(units) = self.units.as_ref().map(|units| units.to_lowercase())
-            && let Some(stated) = stated.replace(units.clone()).filter(|stated| *stated != units)
-        {
-            warn(format_args!("the input says that its unit is {stated}; taking it as {units} without converting"));
+        // The parser has let only known units through.
+        if let Some(Ok(Some(warning))) = self.units.as_ref().map(|units| gaussmap::restate_units(stated, units)) {
+            warn(warning);
         }
     }
 }

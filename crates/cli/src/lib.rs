@@ -15,7 +15,7 @@ use std::io::{self, Write};
 use std::num::NonZero;
 use std::panic::{self, AssertUnwindSafe};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 use clap::Parser;
 
 use crate::commands::Command;
@@ -34,16 +34,8 @@ struct Cli {
 /// Runs a command line, whose first word is the program's name, as the whole job of the process.
 /// Gives the exit status: 0 for success, 1 for bad input or failed output, 2 for wrong usage.
 pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
-    let outcome = Cli::try_parse_from(arguments).map_err(anyhow::Error::from).and_then(|cli| {
-        // A panic becomes an error like any other. `RUST_BACKTRACE=full` brings back the usual report.
-        if std::env::var_os("RUST_BACKTRACE").is_none_or(|value| value != "full") {
-            panic::set_hook(Box::new(|_| {}));
-        }
-        panic::catch_unwind(AssertUnwindSafe(|| cli.run())).unwrap_or_else(|panic| {
-            let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-            Err(anyhow!("internal fault, please report it: {}", message.unwrap_or("no message")))
-        })
-    });
+    let parsed = Cli::try_parse_from(arguments).map_err(anyhow::Error::from);
+    let outcome = parsed.and_then(|cli| catch_fault(|| cli.run()).map_err(anyhow::Error::msg)?);
     match outcome.map_err(anyhow::Error::downcast::<clap::Error>) {
         Ok(()) => 0,
         Err(Ok(usage)) => {
@@ -55,6 +47,17 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> 
             1
         }
     }
+}
+
+/// Turns a panic within `work` into a message. No panic is printed from then on, unless `RUST_BACKTRACE` is `full`.
+pub fn catch_fault<T>(work: impl FnOnce() -> T) -> Result<T, String> {
+    if std::env::var_os("RUST_BACKTRACE").is_none_or(|value| value != "full") {
+        panic::set_hook(Box::new(|_| {}));
+    }
+    panic::catch_unwind(AssertUnwindSafe(work)).map_err(|panic| {
+        let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        format!("internal fault, please report it: {}", message.unwrap_or("no message"))
+    })
 }
 
 impl Cli {

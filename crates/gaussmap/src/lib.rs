@@ -37,6 +37,6 @@ pub use info::Info;
 pub use normals::Normals;
 pub use save::{Format, Needs, Save, write_json};
 pub use saved::SavedModel;
-pub use selection::{Crop, Selection, UNITS};
+pub use selection::{Crop, Selection, UNITS, restate_units};
 pub use shapes::{detect, fit};
 pub use table::{Align, Table};

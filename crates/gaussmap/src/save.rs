@@ -60,13 +60,18 @@ pub trait Save: Sized + 'static {
 
     /// Writes every output. If one fails, none appears, and files of the same names stay as they were.
     fn save(&self, outputs: &[impl AsRef<Path>]) -> Result<(), Error> {
+        self.stage(outputs)?.commit()
+    }
+
+    /// Writes every output under a temporary name.
+    fn stage(&self, outputs: &[impl AsRef<Path>]) -> Result<Staged, Error> {
         Self::check(outputs, self.inputs())?;
         let mut staged = Staged::default();
         for path in outputs.iter().map(AsRef::as_ref) {
             let format = Self::format(path)?;
             staged.write(path, |out| (format.write)(self, out))?;
         }
-        staged.commit()
+        Ok(staged)
     }
 }
 

@@ -12,6 +12,15 @@ use crate::Error;
 /// The units of length that a user may state.
 pub const UNITS: [&str; 7] = ["m", "mm", "cm", "km", "in", "ft", "us-ft"];
 
+/// Replaces the unit that a file has `stated` by one of [`UNITS`], in any letter case. Gives a warning if they differ.
+pub fn restate_units(stated: &mut Option<String>, units: &str) -> Result<Option<String>, Error> {
+    let Some(units) = UNITS.into_iter().find(|known| known.eq_ignore_ascii_case(units)) else {
+        return Err(Error::Invalid(format!("the unit must be one of {}, not {units:?}", UNITS.join(", "))));
+    };
+    let other = stated.replace(units.into()).filter(|stated| stated != units);
+    Ok(other.map(|stated| format!("the input says that its unit is {stated}; taking it as {units} without converting")))
+}
+
 /// Which points of a scan to work on. The default is all of them.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Selection {

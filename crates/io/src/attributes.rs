@@ -71,6 +71,18 @@ impl Attributes {
         table
     }
 
+    /// A table whose records lie one after another in `bytes`, each with its `fields` packed in order, little-endian.
+    /// `None` unless these are exactly so many `records`.
+    pub fn from_bytes(fields: &[(String, Scalar)], records: usize, bytes: Vec<u8>) -> Option<Self> {
+        let table = Self { bytes, ..Self::new(fields.iter().cloned()) };
+        (Some(table.bytes.len()) == records.checked_mul(table.stride())).then_some(table)
+    }
+
+    /// The records, as [`Attributes::from_bytes`] takes them.
+    pub fn into_bytes(self) -> Vec<u8> {
+        self.bytes
+    }
+
     /// The fields, in the order of the file.
     pub fn fields(&self) -> &[Field] {
         &self.fields

@@ -8,6 +8,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use tempfile::NamedTempFile;
 
 use crate::error::{Error, Result, bail};
+use crate::source::is_a_directory;
 
 /// The temporary files that exist now. Holding the lock keeps any from being made or renamed.
 static TEMPORARIES: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
@@ -95,7 +96,7 @@ pub fn check_outputs(outputs: &[impl AsRef<Path>], inputs: &[impl AsRef<Path>]) 
     let mut targets = Vec::new();
     let mut check = |output: &Path| -> Result<()> {
         if output.is_dir() {
-            bail!("is a directory, not a file");
+            return Err(is_a_directory().into());
         }
         if is_stream(output) {
             return Ok(());

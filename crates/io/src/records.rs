@@ -12,6 +12,13 @@ use crate::{Attributes, Field, Keep, Scalar, Scan};
 /// No record may have more fields.
 pub(crate) const MOST_FIELDS: usize = 4096;
 
+pub(crate) fn check_field_count(count: usize) -> Result<()> {
+    if count > MOST_FIELDS {
+        bail!("a point has more than the limit of {MOST_FIELDS} fields");
+    }
+    Ok(())
+}
+
 /// The names and types of a file's fields.
 pub(crate) type Named = Vec<(String, Scalar)>;
 
@@ -33,9 +40,7 @@ pub(crate) struct Layout {
 impl Layout {
     /// Takes `x`, `y` and `z`, in either case, as the coordinates. A field without a name is skipped.
     pub fn new<S: AsRef<str>>(fields: &[(S, Scalar)], keep: Keep) -> Result<Self> {
-        if fields.len() > MOST_FIELDS {
-            bail!("a point has {} fields; the limit is {MOST_FIELDS}", fields.len());
-        }
+        check_field_count(fields.len())?;
         let names: Vec<&str> = fields.iter().map(|(name, _)| name.as_ref()).collect();
         let mut roles = vec![Role::Skipped; fields.len()];
         for (axis, wanted) in ["x", "y", "z"].into_iter().enumerate() {

@@ -31,7 +31,7 @@ macro_rules! with_type {
 
 impl Scalar {
     /// The type with NumPy's kind letter (`i`, `u` or `f`, in either case) and that many bytes.
-    pub(crate) fn from_kind(kind: u8, size: usize) -> Option<Self> {
+    pub fn from_kind(kind: u8, size: usize) -> Option<Self> {
         let types: &[Self] = match kind.to_ascii_lowercase() {
             b'i' => &[Self::I8, Self::I16, Self::I32, Self::I64],
             b'u' => &[Self::U8, Self::U16, Self::U32, Self::U64],
@@ -39,6 +39,12 @@ impl Scalar {
             _ => &[],
         };
         types.iter().copied().find(|scalar| scalar.size() == size)
+    }
+
+    /// NumPy's name for it in little-endian order, such as `<f8`.
+    pub fn code(self) -> String {
+        let kind = [b'i', b'u', b'f'].into_iter().find(|&kind| Self::from_kind(kind, self.size()) == Some(self));
+        format!("<{}{}", char::from(kind.expect("every type has a kind")), self.size())
     }
 
     /// Its size in bytes.

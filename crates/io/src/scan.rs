@@ -60,6 +60,13 @@ impl Scan {
         Some((0..self.cloud.points.len()).into_par_iter().map(normal).collect())
     }
 
+    /// For a scan from LAS, a file of no points with the same layout, scale and reference system. A scan that is read
+    /// from those bytes, and is then given this cloud and these attributes, is written as LAS just as this one is.
+    pub fn las_header(&self) -> Option<Vec<u8>> {
+        let (empty, mut bytes) = (Self { las: Some(self.las.clone()?), ..Self::default() }, Vec::new());
+        crate::write_las(&mut bytes, &empty, &Attributes::default()).ok().map(|()| bytes)
+    }
+
     /// Notes that all records were measured from `position`.
     pub(crate) fn measured_from(&mut self, position: DVec3) {
         if position.is_finite() && !self.cloud.points.is_empty() {

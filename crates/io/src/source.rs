@@ -24,7 +24,7 @@ impl Source {
         let file = File::open(path)?;
         let metadata = file.metadata()?;
         if metadata.is_dir() {
-            bail!("is a directory, not a file");
+            return Err(is_a_directory().into());
         }
         if metadata.is_file() { Ok(Self::File(file, metadata.len())) } else { Self::drain(file) }
     }
@@ -91,6 +91,10 @@ impl Size for Source {
     fn size(&self) -> io::Result<Option<u64>> {
         Ok(Some(self.len()))
     }
+}
+
+pub(crate) fn is_a_directory() -> io::Error {
+    io::Error::new(io::ErrorKind::IsADirectory, "is a directory, not a file")
 }
 
 /// `len` zeros, or an error if there is no room for them. Their pages are not touched until they are written.

@@ -116,10 +116,9 @@ pub fn write_matrix(out: &mut dyn Write, values: &[f32], columns: usize) -> io::
 }
 
 fn write_array(out: &mut dyn Write, scalar: Scalar, columns: usize, bytes: &[u8]) -> io::Result<()> {
-    let kind = [b'i', b'u', b'f'].into_iter().find(|&kind| Scalar::from_kind(kind, scalar.size()) == Some(scalar));
-    let (kind, records) = (char::from(kind.expect("every type has a kind")), bytes.len() / (columns * scalar.size()));
+    let records = bytes.len() / (columns * scalar.size());
     let shape = if columns == 1 { format!("{records},") } else { format!("{records}, {columns}") };
-    let header = format!("{{'descr': '<{kind}{}', 'fortran_order': False, 'shape': ({shape}), }}", scalar.size());
+    let header = format!("{{'descr': '{}', 'fortran_order': False, 'shape': ({shape}), }}", scalar.code());
     // Padded so that the data starts at byte 128.
     out.write_all(&[MAGIC, &[1, 0, 118, 0], format!("{header:117}\n").as_bytes()].concat())?;
     out.write_all(bytes)

@@ -8,7 +8,7 @@ use super::Format;
 use crate::attributes::COLOURS;
 use crate::error::{Result, bail, quoted};
 use crate::number::{count, numbers, words};
-use crate::records::{Layout, MOST_FIELDS, Named, Order};
+use crate::records::{Layout, Named, Order, check_field_count};
 use crate::rows::{Rows, is_not_comment, lines};
 use crate::source::Source;
 use crate::{Attributes, Keep, Scalar, Scan};
@@ -73,9 +73,7 @@ impl<'a> Header<'a> {
                 );
             };
             let width = count(counts[index])? as usize;
-            if fields.len().saturating_add(width) > MOST_FIELDS {
-                bail!("a point has more than the limit of {MOST_FIELDS} fields");
-            }
+            check_field_count(fields.len().saturating_add(width))?;
             fields.extend((0..width).map(|part| match &*name {
                 "_" => (String::new(), scalar),
                 _ if width == 1 => (name.to_string(), scalar),

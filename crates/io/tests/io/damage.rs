@@ -62,6 +62,13 @@ fn e57_claiming(file: &[u8], claim: u32) -> Vec<u8> {
 }
 
 #[test]
+fn las_records_with_too_many_extra_bytes_are_refused() {
+    let mut bytes = samples::written(|out| gaussmap_io::write_las(out, &Default::default(), &Default::default()));
+    bytes[105..107].copy_from_slice(&5000u16.to_le_bytes());
+    assert!(refusal("wide.las", bytes).contains("more than the limit of 4096 fields"));
+}
+
+#[test]
 fn a_flipped_bit_in_e57_points_is_noticed() {
     let (name, mut bytes) = samples::counted(&samples::cloud(3000)).pop().unwrap();
     bytes[5000] ^= 1;

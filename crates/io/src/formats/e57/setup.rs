@@ -8,8 +8,8 @@ use glam::{DAffine3, DQuat, DVec3};
 use super::pages::Pages;
 use super::streams::{self, Stream};
 use crate::attributes::NORMALS;
-use crate::error::{Result, bail};
-use crate::records::MOST_FIELDS;
+use crate::error::Result;
+use crate::records::check_field_count;
 use crate::{Attributes, Field, Keep, Scalar};
 
 pub(super) struct Setup {
@@ -29,9 +29,7 @@ impl Setup {
     /// Checks a scan against the file, and adds its fields to those of the file's `table`.
     pub fn new(pages: &mut Pages, scan: &PointCloud, keep: Keep, table: &mut Attributes) -> Result<Self> {
         use RecordName::*;
-        if scan.prototype.len() + table.fields().len() > MOST_FIELDS {
-            bail!("a point has more than the limit of {MOST_FIELDS} fields");
-        }
+        check_field_count(scan.prototype.len() + table.fields().len())?;
         let find = |name| scan.prototype.iter().position(|field| field.name == name);
         let system = |[a, b, c, flag]: [RecordName; 4]| Some(([find(a)?, find(b)?, find(c)?], find(flag)));
         let cartesian = system([CartesianX, CartesianY, CartesianZ, CartesianInvalidState]);

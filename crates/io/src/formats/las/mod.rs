@@ -12,7 +12,7 @@ pub(crate) use self::envelope::Envelope;
 pub use self::write::{write_las, write_laz};
 use super::Format;
 use crate::error::Result;
-use crate::records::{decode, even_pieces};
+use crate::records::{check_field_count, decode, even_pieces};
 use crate::source::Source;
 use crate::{Attributes, Keep, Scan};
 
@@ -22,6 +22,7 @@ pub(crate) const FORMAT: Format =
 fn read(source: &Source, keep: Keep) -> Result<Scan> {
     let envelope = Envelope::read(source)?;
     let slots = envelope.slots();
+    check_field_count(3 + slots.len())?;
     let attributes = Attributes::new(slots.iter().map(|slot| (&slot.name, slot.value_type()))).keeping(keep);
     let (stride, scale, offset) = (envelope.stride(), envelope.scale(), envelope.offset());
     let unpack = |records: &[u8], points: &mut [DVec3], bytes: &mut [u8]| {

@@ -3,7 +3,6 @@
 use rayon::prelude::*;
 
 use crate::Scalar::{self, *};
-use crate::records::MOST_FIELDS;
 use crate::{Attributes, Field};
 
 /// The size of one field's description in the extra-bytes record.
@@ -183,7 +182,6 @@ pub(super) fn all(format: u8, stride: usize, descriptors: &[u8]) -> Vec<Slot> {
     }
     let undescribed = |offset| Slot { name: format!("extra_byte_{offset}"), offset, scalar: U8, coding: Coding::Plain };
     slots.extend((offset..stride).map(undescribed));
-    slots.truncate(MOST_FIELDS);
     slots
 }
 

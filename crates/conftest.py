@@ -1,7 +1,4 @@
-"""Tests that run the `gaussmap` command, and judge its files with other programs' readers.
-
-`cargo xtask test` runs them. For one file: `cargo build && target/python/bin/pytest FILE`.
-"""
+"""What the Python tests of all crates share. `cargo xtask test` runs them, and `--python PATTERN` only some."""
 
 import os
 import subprocess
@@ -9,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-TARGET = Path(__file__).parents[4] / os.environ.get("CARGO_TARGET_DIR", "target")
+TARGET = Path(__file__).parents[1] / os.environ.get("CARGO_TARGET_DIR", "target")
 
 
 @pytest.fixture(scope="session")

@@ -1,0 +1,70 @@
+"""What a job works on."""
+
+from __future__ import annotations
+
+import copyreg
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias, TypedDict
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gaussmap import _native
+from gaussmap._cloud import Cloud, take_apart
+from gaussmap._points import Path, PointsLike, as_paths
+
+Source: TypeAlias = Path | Iterable[Path] | Cloud | PointsLike
+Units: TypeAlias = Literal["m", "mm", "cm", "km", "in", "ft", "us-ft"]
+
+
+class Choices(TypedDict, total=False):
+    """What every job on a cloud may be told: see `detect`."""
+
+    crop: ArrayLike | None
+    classes: int | Iterable[int] | None
+    units: Units | None
+    threads: int | None
+
+
+@dataclass(frozen=True)
+class Input:
+    """A scan, and which of its points to work on."""
+
+    scan: _native.Scan
+    crop: list[float] | None
+    classes: list[int]
+    threads: int | None
+
+    @staticmethod
+    def of(source: Source, choices: Choices) -> Input:
+        """Reads or copies `source`."""
+        if unknown := choices.keys() - Choices.__optional_keys__:
+            raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+        crop, wanted, units, threads = (
+            choices.get("crop"),
+            choices.get("classes"),
+            choices.get("units"),
+            choices.get("threads"),
+        )
+        classes = [] if wanted is None else list(wanted) if isinstance(wanted, Iterable) else [wanted]
+        if not all(number in range(256) for number in classes):
+            raise ValueError(f"classes are whole numbers from 0 to 255, not {wanted!r}")
+        if isinstance(source, Iterator):
+            source = list(source)
+        if paths := as_paths(source):
+            scan = _native.Scan.read(paths, bool(classes), units, threads)
+        else:
+            cloud = source if isinstance(source, Cloud) else Cloud(source, _classification(source) if classes else None)  # type: ignore[arg-type]
+            scan = _native.Scan(*take_apart(cloud), False, units, threads)
+        box = None if crop is None else np.ravel(crop).astype(float).tolist()
+        return Input(scan, box, [int(number) for number in classes], threads)
+
+
+def _classification(source: PointsLike) -> Any:
+    """The classes of a laspy cloud or of a table, as a cloud's attributes."""
+    found = getattr(source, "classification", None)
+    return None if found is None else np.array(found, np.uint8).view([("classification", np.uint8)])
+
+
+copyreg.pickle(_native.Scan, lambda scan: (_native.Scan, (*scan.parts(), scan.partial, None, None)))

@@ -1,0 +1,78 @@
+//! The input of a job.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use gaussmap::{Error, Keep};
+use numpy::{PyArray2, PyReadonlyArray1};
+use pyo3::prelude::*;
+
+use crate::arrays::{Points, from_points};
+use crate::cloud::{Details, Parts, assemble, read_scan, take_apart};
+use crate::error::{exception, warn};
+use crate::worker::Worker;
+
+/// A scan that Python cannot change.
+#[pyclass(frozen, module = "gaussmap._native")]
+#[derive(Clone)]
+pub struct Scan {
+    pub inner: Arc<gaussmap::Scan>,
+    /// Whether its files have attributes that it lacks. Few outputs need them, so they are read only for those.
+    #[pyo3(get)]
+    pub partial: bool,
+}
+
+#[pymethods]
+impl Scan {
+    #[new]
+    fn new(
+        points: Points,
+        attributes: PyReadonlyArray1<u8>,
+        details: Details,
+        partial: bool,
+        units: Option<&str>,
+        threads: Option<i64>,
+    ) -> PyResult<Self> {
+        let py = attributes.py();
+        Self::in_units(py, assemble(&Worker::new(threads)?, points, attributes, details)?, partial, units)
+    }
+
+    #[staticmethod]
+    fn read(py: Python, paths: Vec<PathBuf>, attributes: bool, units: Option<&str>, threads: Option<i64>) -> PyResult<Self> {
+        // A pipe cannot be read again.
+        let keep = if attributes || !paths.iter().all(|path| path.is_file()) { Keep::Attributes } else { Keep::Points };
+        let scan = read_scan(py, paths, keep, threads)?;
+        let partial = scan.attributes.names().count() > scan.attributes.fields().len();
+        Self::in_units(py, scan, partial, units)
+    }
+
+    fn points<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray2<f64>>> {
+        from_points(py, py.detach(|| self.inner.cloud.points.clone()))
+    }
+
+    fn parts<'py>(&self, py: Python<'py>) -> PyResult<Parts<'py>> {
+        take_apart(py, py.detach(|| gaussmap::Scan::clone(&self.inner)))
+    }
+}
+
+impl Scan {
+    fn in_units(py: Python, mut scan: gaussmap::Scan, partial: bool, units: Option<&str>) -> PyResult<Self> {
+        let restated = units.map(|units| gaussmap::restate_units(&mut scan.cloud.units, units));
+        let warnings = std::mem::take(&mut scan.warnings);
+        warn(py, warnings.into_iter().chain(restated.transpose().map_err(exception)?.flatten()), 3)?;
+        Ok(Self { inner: scan.into(), partial })
+    }
+
+    /// The scan with its attributes, from its files once more.
+    pub fn read_again(&self) -> Result<gaussmap::Scan, Error> {
+        const ADVICE: &str = "this output holds the input's attributes, which `gaussmap.read` would have kept in memory";
+        let again = gaussmap::io::read_all(&self.inner.paths, Keep::Attributes);
+        let mut again = again.map_err(|error| Error::Invalid(format!("{error}; {ADVICE}")))?;
+        let bits = bytemuck::cast_slice::<_, u64>;
+        if bits(&again.cloud.points) != bits(&self.inner.cloud.points) {
+            return Err(Error::Invalid(format!("the input has changed since it was read; {ADVICE}")));
+        }
+        again.cloud.units.clone_from(&self.inner.cloud.units);
+        Ok(again)
+    }
+}
