@@ -23,7 +23,8 @@ pub fn program(home: &Path, name: &str) -> PathBuf {
 /// a second time.
 pub fn place_extension(shell: &Shell) -> Result<()> {
     let built = target(shell).join(format!("debug/{DLL_PREFIX}gaussmap_native{DLL_SUFFIX}"));
-    let placed = format!("crates/gaussmap-py/python/gaussmap/_native.{}", if cfg!(windows) { "pyd" } else { "abi3.so" });
+    let placed =
+        format!("crates/gaussmap-py/python/gaussmap/_native.{}", if cfg!(windows) { "pyd" } else { "abi3.so" });
     // A process that has the old one loaded must keep it.
     shell.remove_path(&placed)?;
     Ok(shell.copy_file(built, placed)?)

@@ -37,7 +37,9 @@ fn map_rows<S: Copy + Into<f64> + Sync, T: Send>(
 ) -> PyResult<Vec<T>> {
     let (rows, 3) = array.dim() else { return Err(PyValueError::new_err("points must be an N × 3 array")) };
     let mut values = Vec::new();
-    values.try_reserve_exact(rows).map_err(|_| PyMemoryError::new_err(format!("not enough memory for {rows} points")))?;
+    values
+        .try_reserve_exact(rows)
+        .map_err(|_| PyMemoryError::new_err(format!("not enough memory for {rows} points")))?;
     let point = |row: usize| DVec3::new(array[[row, 0]].into(), array[[row, 1]].into(), array[[row, 2]].into());
     worker.finish(py, || values.par_extend((0..rows).into_par_iter().with_min_len(RUN).map(point).map(each)))?;
     Ok(values)

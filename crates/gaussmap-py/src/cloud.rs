@@ -71,8 +71,10 @@ pub fn assemble(
 ) -> PyResult<gaussmap::Scan> {
     let Details { fields, stations, crs, units, geographic, format, paths, las_header } = details;
     let points = points.map(worker, |point| point)?;
-    let stations: Vec<_> =
-        stations.into_iter().map(|(position, start, end)| Station { position: position.into(), records: start..end }).collect();
+    let stations: Vec<_> = stations
+        .into_iter()
+        .map(|(position, start, end)| Station { position: position.into(), records: start..end })
+        .collect();
     if !stations.iter().flat_map(|s| [s.records.start, s.records.end]).chain([points.len()]).is_sorted() {
         return Err(PyValueError::new_err("the records of the stations must be ascending ranges within the points"));
     }

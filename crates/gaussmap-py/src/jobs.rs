@@ -84,7 +84,9 @@ pub fn cluster(input: Input, method: &str, seed: u64) -> PyResult<Outcome> {
 
 #[pyfunction]
 pub fn normals(input: Input) -> PyResult<Outcome> {
-    input.run(|cloud, scan, progress| Ok(Value::Normals(Normals { normals: gaussmap::normals(cloud, &progress)?, scan })))
+    input.run(|cloud, scan, progress| {
+        Ok(Value::Normals(Normals { normals: gaussmap::normals(cloud, &progress)?, scan }))
+    })
 }
 
 /// What to change in a scene.

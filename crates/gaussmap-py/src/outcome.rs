@@ -123,7 +123,8 @@ impl Outcome {
             _ => return Err(lacks("surfaces")),
         };
         let saved = SavedModel { points, seed, ..model.into() };
-        let sample = Worker::new(None)?.run(py, move |_| saved.sample().map_err(|why| Error::Invalid(why.to_string())))?;
+        let sample =
+            Worker::new(None)?.run(py, move |_| saved.sample().map_err(|why| Error::Invalid(why.to_string())))?;
         Ok(Self::new(Value::Detection(sample), false))
     }
 }

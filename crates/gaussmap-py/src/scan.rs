@@ -38,7 +38,13 @@ impl Scan {
     }
 
     #[staticmethod]
-    fn read(py: Python, paths: Vec<PathBuf>, attributes: bool, units: Option<&str>, threads: Option<i64>) -> PyResult<Self> {
+    fn read(
+        py: Python,
+        paths: Vec<PathBuf>,
+        attributes: bool,
+        units: Option<&str>,
+        threads: Option<i64>,
+    ) -> PyResult<Self> {
         // A pipe cannot be read again.
         let keep = if attributes || !paths.iter().all(|path| path.is_file()) { Keep::Attributes } else { Keep::Points };
         let scan = read_scan(py, paths, keep, threads)?;
@@ -65,7 +71,8 @@ impl Scan {
 
     /// The scan with its attributes, from its files once more.
     pub fn read_again(&self) -> Result<gaussmap::Scan, Error> {
-        const ADVICE: &str = "this output holds the input's attributes, which `gaussmap.read` would have kept in memory";
+        const ADVICE: &str =
+            "this output holds the input's attributes, which `gaussmap.read` would have kept in memory";
         let again = gaussmap::io::read_all(&self.inner.paths, Keep::Attributes);
         let mut again = again.map_err(|error| Error::Invalid(format!("{error}; {ADVICE}")))?;
         let bits = bytemuck::cast_slice::<_, u64>;

@@ -39,7 +39,9 @@ impl Worker {
         let receiver = Arc::new(Mutex::new(receiver));
         let waiting = Arc::downgrade(&receiver);
         let progress =
-            Progress::new(move |_, _| if waiting.strong_count() > 0 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) });
+            Progress::new(
+                move |_, _| if waiting.strong_count() > 0 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) },
+            );
         self.0.spawn(move || drop(sender.send(catch_fault(|| job(progress)))));
         loop {
             if let Ok(outcome) = py.detach(|| receiver.lock().expect("no other user").recv_timeout(POLL)) {
