@@ -3,8 +3,10 @@
 use gaussmap_core::Kind;
 use gaussmap_fit::{Fit, Hints, Loss, Primitive, Ruler, Sample, propose, refine};
 
+use gaussmap_normals::Patch;
+
 /// In the order in which they are tried, since each gives the next a start.
-pub(crate) const KINDS: [Kind; 5] = [Kind::Plane, Kind::Cylinder, Kind::Sphere, Kind::Cone, Kind::Torus];
+pub(crate) const CURVED: [Kind; 4] = [Kind::Cylinder, Kind::Sphere, Kind::Cone, Kind::Torus];
 
 /// A richer description must divide the misfit by this much at least, however far it turns the normals.
 const LEAST_RATIO: f64 = 1.1;
@@ -15,6 +17,10 @@ const TURN: f64 = 0.096;
 const EXACT: f64 = 0.05;
 /// Steps that bring a first guess near enough to its minimum to compare kinds.
 const STEPS: usize = 12;
+/// A kind is first tried on so many points for so many steps, and given up unless it divides the misfit by this much.
+const TRIAL_POINTS: usize = 64;
+const TRIAL_STEPS: usize = 4;
+const TRIAL_RATIO: f64 = 1.08;
 
 /// What a richer description gains.
 #[derive(Clone, Copy, Debug)]
@@ -71,28 +77,55 @@ pub(crate) fn turn(simple: &Primitive, rich: &Primitive, sample: &Sample) -> f64
 }
 
 /// The best surface of one kind that the hints lead to.
-pub(crate) fn fit_kind(kind: Kind, sample: &Sample, hints: Hints, known: Option<Primitive>) -> Option<Fit> {
-    let starts = propose(kind, sample, hints).into_iter().chain(known.filter(|known| known.kind == kind));
+pub(crate) fn fit_kind(kind: Kind, sample: &Sample, hints: Hints, steps: usize) -> Option<Fit> {
+    let starts = propose(kind, sample, hints).into_iter().chain(hints.near.filter(|near| near.kind == kind));
     let start = starts.map(|start| Fit::of(start, sample)).min_by(|a, b| a.misfit.total_cmp(&b.misfit))?;
-    Some(refine(start.primitive, sample, Loss::Robust(STEPS))).filter(|fit| fit.misfit.is_finite())
+    Some(refine(start.primitive, sample, Loss::Robust(steps))).filter(|fit| fit.misfit.is_finite())
 }
 
 /// The simplest kind that no richer one improves on, by the test `improves`. None is tried once a misfit is `enough`.
 pub(crate) fn simplest(sample: &Sample, hints: Hints, enough: f64, improves: fn(&Gain) -> bool) -> Option<Fit> {
-    let mut best = fit_kind(Kind::Plane, sample, hints, hints.near)?;
-    let mut cylinder = None;
-    for &kind in &KINDS[1..] {
+    simplest_of(&CURVED, sample, hints, enough, improves)
+}
+
+/// The same, among the plane and some curved kinds.
+pub(crate) fn simplest_of(
+    kinds: &[Kind],
+    sample: &Sample,
+    hints: Hints,
+    enough: f64,
+    improves: fn(&Gain) -> bool,
+) -> Option<Fit> {
+    let few: Sample = sample.thinned(TRIAL_POINTS).collect();
+    let finish = |trial: Fit| refine(trial.primitive, sample, Loss::Robust(STEPS));
+    let mut best = fit_kind(Kind::Plane, sample, hints, STEPS)?;
+    if best.misfit <= enough.max(EXACT) || is_flat(&best, sample) {
+        return Some(best);
+    }
+    let (mut bar, mut cylinder) = (Fit::of(best.primitive, &few).misfit, None);
+    for &kind in kinds {
         if best.misfit <= enough.max(EXACT) || sample.len() < 2 * Primitive::freedom(kind) {
             break;
         }
-        let near = if best.primitive.kind == Kind::Cone { Some(best.primitive) } else { cylinder.or(hints.near) };
-        let Some(fit) = fit_kind(kind, sample, Hints { near, ..hints }, hints.near) else { continue };
-        cylinder = cylinder.or((kind == Kind::Cylinder).then_some(fit.primitive));
+        let of_kind = hints.near.filter(|near| near.kind == kind);
+        let near = of_kind.or(Some(best.primitive).filter(|best| best.kind == Kind::Cone)).or(cylinder).or(hints.near);
+        let Some(trial) = fit_kind(kind, &few, Hints { near, ..hints }, TRIAL_STEPS) else { continue };
+        cylinder = cylinder.or((kind == Kind::Cylinder).then_some(trial.primitive));
         // A narrow band of a cone is a band of a sphere too, and cones are far commoner.
-        let outfits_sphere = (best.primitive.kind, kind) == (Kind::Sphere, Kind::Cone) && fit.misfit < best.misfit;
-        if outfits_sphere || improves(&Gain::between(&best, &fit, sample)) {
-            best = fit;
+        let rivals_sphere = (best.primitive.kind, kind) == (Kind::Sphere, Kind::Cone);
+        if trial.misfit * if rivals_sphere { 1.0 } else { TRIAL_RATIO } > bar {
+            continue;
+        }
+        let fit = finish(trial);
+        if rivals_sphere && fit.misfit < best.misfit || improves(&Gain::between(&best, &fit, sample)) {
+            (best, bar) = (fit, Fit::of(fit.primitive, &few).misfit);
         }
     }
     Some(best)
+}
+
+/// Whether a plane fits to about the noise, and a quadric hardly better.
+fn is_flat(plane: &Fit, sample: &Sample) -> bool {
+    let patch = Patch::of(sample.thinned(32).map(|(point, ..)| point.as_vec3()));
+    plane.misfit < 2.0 && patch.thickness < 1.05 * patch.roughness && patch.thickness < 0.15 * patch.width
 }

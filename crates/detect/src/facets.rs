@@ -8,7 +8,7 @@ use glam::DVec3;
 
 use crate::extent::Extent;
 use crate::form::Form;
-use crate::region::Region;
+use crate::region::{Hold, Region};
 
 /// Width over RMS beyond which a region keeps to its curve more closely than any few planes could.
 const SLENDER: f64 = 30.0;
@@ -20,14 +20,14 @@ const STARTS: usize = 4;
 const ROUNDS: usize = 7;
 
 /// The faces of the convex polyhedron that describes a region's points more briefly than its surface does, if any.
-pub(crate) fn of(region: &Region) -> Option<Vec<(Primitive, Sample)>> {
-    let Region { fit, sample, .. } = region;
+fn faces(region: &Region) -> Option<Vec<(Primitive, Sample)>> {
+    let (fit, sample) = (&region.fit, &region.sample);
     if fit.primitive.kind == Kind::Plane || Extent::of(fit, sample).width > SLENDER {
         return None;
     }
     let ruler = Ruler::new(&fit.primitive);
     let (distances, normals): (Vec<_>, Vec<_>) = sample.points().map(|point| ruler.probe(point)).unzip();
-    let cap = 3.0 * fit.misfit * f64::from(region.noise[1]);
+    let cap = 3.0 * fit.misfit * f64::from(region.noise);
     let count = sample.len() as f64;
     let length = |distances: &[f64], parameters: usize| {
         let squares: f64 = distances.iter().map(|distance| distance.abs().min(cap).powi(2)).sum();
@@ -40,21 +40,23 @@ pub(crate) fn of(region: &Region) -> Option<Vec<(Primitive, Sample)>> {
     (shortest < length(&distances, Primitive::freedom(fit.primitive.kind))).then_some(faces)
 }
 
-/// Splits a region among planes. Each cell goes to every plane that has a point of the sample in it, or nearly so.
-pub(crate) fn split(region: &Region, faces: Vec<(Primitive, Sample)>) -> Vec<Region> {
+/// The planes that describe a region more briefly than its surface does, if any.
+pub(crate) fn split(region: &Region) -> Option<Vec<Region>> {
+    let faces = faces(region)?;
     let planes: Vec<_> = faces.iter().map(|(plane, _)| *plane).collect();
     let part = |(index, (plane, sample)): (usize, (Primitive, Sample))| {
-        let is_own = |hold: &&crate::region::Hold| outermost(&planes, hold.centroid.as_dvec3()).0 == index;
+        let is_own = |hold: &&Hold| outermost(&planes, hold.spot.as_dvec3()).0 == index;
         let mut holds: Vec<_> = region.holds.iter().filter(is_own).copied().collect();
         if holds.is_empty() {
-            let distance = |hold: &&crate::region::Hold| hold.centroid.as_dvec3().distance(sample.centroid()).to_bits();
+            let distance = |hold: &&Hold| hold.spot.as_dvec3().distance(sample.centroid()).to_bits();
             holds.extend(region.holds.iter().min_by_key(distance));
         }
-        holds.iter_mut().for_each(|hold| (hold.mean, hold.firm) = (0.0, true));
-        let fit = Fit::of(plane, &sample);
-        Region { fit, form: Form::default(), noise: region.noise, sample, normals: Vec::new(), holds }
+        let ruler = Ruler::new(&plane);
+        holds.iter_mut().for_each(|hold| *hold = Hold::new(hold.cell, hold.count, hold.spot, 0.0, &ruler));
+        let (fit, form) = (Fit::of(plane, &sample), Form::default());
+        Region { fit, form, noise: region.noise, sample, normals: Vec::new(), holds, examined: 0, is_merged: false }
     };
-    faces.into_iter().enumerate().map(part).collect()
+    Some(faces.into_iter().enumerate().map(part).collect())
 }
 
 /// Starts from normals far apart, then fits planes and gives each point to the outermost in turn. Unlike the nearest

@@ -84,11 +84,11 @@ fn shell(
     extent: Extent,
 ) -> Shell {
     let (region, ruler, mut shell) = (&regions[index], &rulers[index], Shell::default());
-    let is_held = |cell: usize| labelling.holders(cell).any(|holder| holder as usize == index);
-    let is_whole = |hold: &&crate::region::Hold| hold.count as usize == cells.sites[hold.cell as usize].range.len();
-    let mut open: Vec<_> = region.holds.iter().map(|hold| (hold.cell as usize, hold.firm, is_whole(&hold))).collect();
+    let is_held = |cell: usize| region.hold_on(cell).is_some();
+    let mut open: Vec<_> =
+        region.holds.iter().map(|hold| (hold.cell as usize, hold.firm, hold.is_whole(&cells.sites))).collect();
     let (mut seen, mut budget) = (HashSet::new(), 2 * region.count());
-    let beside = (1.5 * extent.width * region.fit.misfit.max(1.0)) as f32 * region.noise[1];
+    let beside = (1.5 * extent.width * region.fit.misfit.max(1.0)) as f32 * region.noise;
     while let Some((cell, firm, whole)) = open.pop() {
         let (site, mut found) = (&cells.sites[cell], 0);
         let near = SHELL * region.noise_in(site) * region.fit.misfit.max(1.0) as f32;

@@ -10,6 +10,7 @@
 //! assert_eq!(found.model.shapes[0].surface.kind(), Kind::Cylinder);
 //! ```
 
+mod contest;
 mod criterion;
 mod extent;
 mod facets;
@@ -17,13 +18,17 @@ mod families;
 mod form;
 mod grow;
 mod isolation;
+mod joint;
 mod label;
+mod leftovers;
 mod merge;
 mod options;
+mod refit;
 mod region;
 mod report;
 mod residuals;
 mod rings;
+mod seed;
 mod sites;
 
 use gaussmap_core::{Cancelled, Cloud, Segmentation};
@@ -31,7 +36,11 @@ use gaussmap_normals::Survey;
 pub use options::{Method, Options};
 
 use crate::label::Labelling;
+use crate::leftovers::Leftovers;
 use crate::sites::Sites;
+
+/// Searches of the leftovers, in a scan and in an exact sample. There each face that is found uncovers narrower ones.
+const ROUNDS: [usize; 2] = [2, 4];
 
 /// The shapes of a cloud, and the shape of each of its records. The result does not depend on the number of threads.
 pub fn detect(cloud: &Cloud, options: &Options) -> Result<Segmentation, Cancelled> {
@@ -42,15 +51,18 @@ pub fn detect(cloud: &Cloud, options: &Options) -> Result<Segmentation, Cancelle
 
     progress.report("growing regions", 0.3)?;
     let mut regions = grow::regions(&cells, options);
+    regions = merge::merge(&cells, regions);
     let mut labelling = Labelling::new(&cells, &mut regions);
 
-    for round in 0..2 {
-        progress.report("searching the leftovers", 0.5 + 0.2 * round as f32)?;
-        let leftovers = Sites::of_leftovers(&survey, &labelling.labels);
-        regions.extend(grow::regions(&leftovers, options));
-        Labelling::new(&cells, &mut regions).refit(&cells, &mut regions);
-        merge::merge(&cells, &mut regions);
-        grow::split(&cells, &mut regions, options);
+    let (mut leftovers, rounds) = (Leftovers::new(&cells), ROUNDS[usize::from(survey.is_exact)]);
+    for round in 0..rounds {
+        progress.report("searching the leftovers", 0.5 + 0.4 * round as f32 / rounds as f32)?;
+        let points = Sites::of_points(&survey, leftovers.fresh(&cells, &labelling.labels));
+        regions.extend(grow::regions(&points, options));
+        labelling = Labelling::new(&cells, &mut regions);
+        regions = refit::refit(&cells, &labelling, regions);
+        regions = merge::merge(&cells, regions);
+        regions = refit::split(&cells, regions, options);
         labelling = Labelling::new(&cells, &mut regions);
     }
     progress.report("fitting", 0.9)?;

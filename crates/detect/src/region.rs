@@ -4,7 +4,7 @@ use gaussmap_fit::{Fit, Hints, Ruler, Sample};
 use gaussmap_normals::Cell;
 use glam::{DVec3, Vec3};
 
-use crate::form::Form;
+use crate::form::{Form, median};
 
 /// Points that a fit is made on. More would sharpen no decision, since form error outweighs what is left of the noise.
 pub(crate) const SAMPLE: usize = 256;
@@ -12,22 +12,25 @@ pub(crate) const SAMPLE: usize = 256;
 const HINTS: usize = 48;
 /// The largest standard error, in radians, of a normal that is of any use.
 pub(crate) const USABLE_NORMAL: f32 = 0.2;
-
-/// The noise of a surface may differ by this factor from that measured around it.
-pub(crate) const BLURRED: f32 = 3.0;
+/// The noise of a surface may exceed that measured around it by this factor.
+const BLURRED: f32 = 3.0;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Region {
     pub fit: Fit,
     pub form: Form,
-    /// The lower quartile and the median of the noise over its points.
-    pub noise: [f32; 2],
+    /// The median noise of its points.
+    pub noise: f32,
     /// At most [`SAMPLE`] of its points, whose weights add up to the number of all.
     pub sample: Sample,
     /// Some places on it, with measured normals.
     pub normals: Vec<(DVec3, DVec3)>,
-    /// Its points, by cell.
+    /// Its points, by ascending cell.
     pub holds: Vec<Hold>,
+    /// The points that it had when it was last found to be one shape of its kind.
+    pub examined: usize,
+    /// Whether it has taken in another since its kind was chosen.
+    pub is_merged: bool,
 }
 
 /// The points that a region has in one cell of the survey.
@@ -35,15 +38,20 @@ pub(crate) struct Region {
 pub(crate) struct Hold {
     pub cell: u32,
     pub count: u32,
-    /// Their mean.
-    pub centroid: Vec3,
-    /// Their mean distance from the region's surface.
-    pub mean: f32,
+    /// Where the real surface passes through them.
+    pub spot: Vec3,
     /// Whether they show that the region is here, and are not just where its surface happens to cut another.
     pub firm: bool,
 }
 
 impl Region {
+    pub fn new(fit: Fit, sample: Sample, normals: Vec<(DVec3, DVec3)>, holds: Vec<Hold>, cells: &[Cell]) -> Self {
+        let mut region =
+            Self { fit, form: Form::default(), noise: 0.0, sample, normals, holds, examined: 0, is_merged: false };
+        region.measure(cells);
+        region
+    }
+
     pub fn hints(&self) -> Hints<'_> {
         Hints { normals: &self.normals, axis: None, near: Some(self.fit.primitive) }
     }
@@ -52,40 +60,51 @@ impl Region {
         self.holds.iter().map(|hold| hold.count as usize).sum()
     }
 
-    /// Takes another surface through the same points.
-    pub fn adopt(&mut self, fit: Fit, cells: &[Cell]) {
-        let (old, new) = (Ruler::new(&self.fit.primitive), Ruler::new(&fit.primitive));
-        self.holds.iter_mut().for_each(|hold| hold.mean = new.probe(hold.spot(&old)).0 as f32);
-        self.fit = fit;
-        self.measure_form(cells);
+    pub fn hold_on(&self, cell: usize) -> Option<&Hold> {
+        self.holds
+            .get(self.holds.partition_point(|hold| (hold.cell as usize) < cell))
+            .filter(|hold| hold.cell as usize == cell)
     }
 
-    pub fn measure_form(&mut self, cells: &[Cell]) {
-        let group = |hold: &Hold| (hold.mean / cells[hold.cell as usize].noise, hold.count as f32);
+    /// The cells of which it has every point.
+    pub fn whole_cells(&self, cells: &[Cell]) -> Vec<u32> {
+        self.holds.iter().filter(|hold| hold.is_whole(cells)).map(|hold| hold.cell).collect()
+    }
+
+    /// Brings `form` and `noise` up to date.
+    pub fn measure(&mut self, cells: &[Cell]) {
+        let ruler = Ruler::new(&self.fit.primitive);
+        let group = |hold: &Hold| (hold.mean(&ruler) / cells[hold.cell as usize].noise, hold.count as f32);
         self.form = Form::of(evenly(&self.holds, SAMPLE).filter(|hold| hold.firm).map(group));
-        let mut noise: Vec<_> = self.sample.thinned(HINTS).map(|(_, noise, _)| noise as f32).collect();
-        noise.sort_unstable_by(f32::total_cmp);
-        self.noise = [4, 2].map(|part| noise.get(noise.len() / part).copied().unwrap_or(f32::MAX));
+        self.noise = median(&mut self.sample.thinned(HINTS).map(|(_, noise, _)| noise as f32).collect::<Vec<_>>());
     }
 
     /// The noise of its points in a cell, which may have been measured on another face that the rays graze.
     pub fn noise_in(&self, cell: &Cell) -> f32 {
-        cell.noise.max(self.noise[1].min(BLURRED * cell.noise))
+        cell.noise.max(self.noise.min(BLURRED * cell.noise))
     }
 }
 
 impl Hold {
-    /// Where the real surface passes the centroid, which curvature pulls off it.
-    pub fn spot(&self, ruler: &Ruler) -> DVec3 {
-        let (distance, normal) = ruler.probe(self.centroid.as_dvec3());
-        self.centroid.as_dvec3() - (distance - f64::from(self.mean)) * normal
+    /// A firm hold on points that lie at a `mean` distance from a surface. Curvature pulls their centroid off it.
+    pub fn new(cell: u32, count: u32, centroid: Vec3, mean: f32, ruler: &Ruler) -> Self {
+        let (distance, normal) = ruler.probe(centroid.as_dvec3());
+        Self { cell, count, spot: centroid - (distance as f32 - mean) * normal.as_vec3(), firm: true }
+    }
+
+    /// The mean distance of its points from a surface.
+    pub fn mean(&self, ruler: &Ruler) -> f32 {
+        ruler.probe(self.spot.as_dvec3()).0 as f32
+    }
+
+    pub fn is_whole(&self, cells: &[Cell]) -> bool {
+        self.count as usize == cells[self.cell as usize].range.len()
     }
 }
 
 /// At most `most` items, evenly spread.
 pub(crate) fn evenly<T>(items: &[T], most: usize) -> impl ExactSizeIterator<Item = &T> + Clone {
-    let count = items.len().min(most);
-    (0..count).map(move |i| &items[(2 * i + 1) * items.len() / (2 * count)])
+    gaussmap_fit::spread(items.len(), most).map(|index| &items[index])
 }
 
 /// The usable normals of some cells.

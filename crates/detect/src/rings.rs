@@ -67,7 +67,7 @@ fn lift(sites: &Sites, clustered: &[u32], found: &Clustering) -> Vec<Fit> {
         let members: Vec<_> =
             clustered.iter().zip(&found.labels).filter(|(_, l)| **l == Some(index)).map(|(&m, _)| m).collect();
         let hints = Hints { normals: &normals(&sites.sites, &members), axis: Some(ring.axis), near: None };
-        (members.len() >= FEWEST_SITES / 2).then(|| fit_kind(ring.kind(), &sample(sites, &members), hints, None))?
+        (members.len() >= FEWEST_SITES / 2).then(|| fit_kind(ring.kind(), &sample(sites, &members), hints, 8))?
     };
     if found.clusters.len() < 2 { Vec::new() } else { found.clusters.iter().zip(0..).filter_map(lift).collect() }
 }

@@ -1,16 +1,15 @@
 //! What regions grow over: first the cells of the survey, then the single points that those regions left.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use gaussmap_normals::{Cell, Graph, Patch, Points, Survey};
 use rayon::prelude::*;
 
-use crate::label::NONE;
-
 /// Links of a cell: its ring of six or so, and some to bridge scan lines and changes of density.
 const CELL_LINKS: usize = 10;
 /// Links of a single point: enough to fit a quadric twice over.
-const POINT_LINKS: usize = 13;
+pub(crate) const POINT_LINKS: usize = 13;
 
 /// Linked groups of points. A single point is a cell of one, with the patch of its neighbours.
 pub(crate) struct Sites<'a> {
@@ -28,13 +27,9 @@ impl<'a> Sites<'a> {
         Self { survey, sites: Cow::Borrowed(&survey.cells), graph: Graph::new(&centroids, CELL_LINKS), homes }
     }
 
-    /// The unlabelled points, thinned where they lie closer than the noise.
-    pub fn of_leftovers(survey: &'a Survey, labels: &[u32]) -> Self {
-        let left = |(home, cell): (usize, &Cell)| {
-            let thinned = cell.range.clone().step_by(cell.range.len().div_ceil(Points::LANES));
-            thinned.filter(|&index| labels[index] == NONE).map(move |index| (index, home as u32))
-        };
-        let (indices, homes): (Vec<_>, Vec<_>) = survey.cells.iter().enumerate().flat_map(left).unzip();
+    /// Single points, each given with its cell, in the survey's order.
+    pub fn of_points(survey: &'a Survey, points: Vec<[u32; 2]>) -> Self {
+        let (indices, homes): (Vec<_>, Vec<_>) = points.into_iter().map(|[point, cell]| (point as usize, cell)).unzip();
         let positions: Vec<_> = indices.iter().map(|&index| survey.points.get(index)).collect();
         let graph = Graph::new(&positions, POINT_LINKS);
         let site = |site: usize| {
@@ -65,6 +60,12 @@ impl<'a> Sites<'a> {
             components.push(component);
         }
         components
+    }
+
+    /// The sites of each of the survey's blocks.
+    pub fn blocks(&self) -> Vec<Range<usize>> {
+        let first_in = |cell: usize| self.homes.partition_point(|&home| (home as usize) < cell);
+        self.survey.blocks.iter().map(|cells| first_in(cells.start)..first_in(cells.end)).collect()
     }
 
     pub fn points(&self) -> &Points {

@@ -25,6 +25,11 @@ pub struct Sample {
 }
 
 impl Sample {
+    /// An empty sample with room for so many points.
+    pub fn with_capacity(points: usize) -> Self {
+        Self { blocks: Vec::with_capacity(points.div_ceil(LANES)), ..Self::default() }
+    }
+
     /// Adds a point whose distance from the surface has the standard deviation `noise`, and which stands for `weight`
     /// points.
     #[inline]
@@ -75,18 +80,25 @@ impl Sample {
 
     /// An even choice of at most `most` points, with weights raised to make up for the rest.
     pub fn thinned(&self, most: usize) -> impl ExactSizeIterator<Item = (DVec3, f64, f64)> + Clone + '_ {
-        let count = self.len.min(most);
-        (0..count).map(move |i| {
-            let (point, noise, weight) = self.get((2 * i + 1) * self.len / (2 * count));
-            (point, noise, weight * self.len as f64 / count as f64)
+        let share = self.len as f64 / self.len.min(most) as f64;
+        spread(self.len, most).map(move |index| {
+            let (point, noise, weight) = self.get(index);
+            (point, noise, weight * share)
         })
     }
+}
+
+/// At most `most` indices below `count`, evenly spread.
+#[inline]
+pub fn spread(count: usize, most: usize) -> impl ExactSizeIterator<Item = usize> + Clone {
+    let stride = count as f64 / count.min(most) as f64;
+    (0..count.min(most)).map(move |i| ((i as f64 + 0.5) * stride) as usize)
 }
 
 impl FromIterator<(DVec3, f64, f64)> for Sample {
     fn from_iter<I: IntoIterator<Item = (DVec3, f64, f64)>>(points: I) -> Self {
         let points = points.into_iter();
-        let mut sample = Self { blocks: Vec::with_capacity(points.size_hint().0.div_ceil(LANES)), ..Self::default() };
+        let mut sample = Self::with_capacity(points.size_hint().0);
         points.for_each(|(point, noise, weight)| sample.push(point, noise, weight));
         sample
     }

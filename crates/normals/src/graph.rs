@@ -14,6 +14,14 @@ impl Neighbours {
         Self((!arrays.is_empty()).then(|| ImmutableKdTree::new_from_slice(&arrays).expect("fewer than 2³² points")))
     }
 
+    /// The indices of the positions within `radius` of `to`, in no order.
+    pub fn within(&self, to: Vec3, radius: f32) -> impl Iterator<Item = u32> + use<> {
+        let query = |tree: &ImmutableKdTree<f32, 3>| {
+            tree.query(&to.to_array()).within::<SquaredEuclidean<f32>>(radius * radius).unsorted().execute()
+        };
+        self.0.as_ref().map(query).unwrap_or_default().into_iter().map(|found| found.item)
+    }
+
     /// The indices of the `count` positions nearest to `to`, nearest first.
     pub fn nearest(&self, to: Vec3, count: usize) -> impl Iterator<Item = u32> + use<> {
         let query = |(tree, count): (&ImmutableKdTree<f32, 3>, _)| {

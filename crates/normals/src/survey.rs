@@ -14,6 +14,10 @@ const ROUNDING: f32 = 8.0 * f32::EPSILON;
 /// The least noise, over a cell's width. Fits to exact data converge to about this.
 const EXACT: f32 = 2e-4;
 
+/// A block holds at most this share of the cloud, within these bounds in points. Smaller ones would cut many shapes.
+const BLOCKS: usize = 4;
+const BLOCK: [usize; 2] = [60_000, 400_000];
+
 /// A cloud, sorted in space and cut into cells that know their noise. Lengths are in the units of its `frame`.
 pub struct Survey {
     /// The map from the cloud's coordinates.
@@ -26,6 +30,8 @@ pub struct Survey {
     pub twins: Vec<[u32; 2]>,
     /// They cover `points`, in order.
     pub cells: Vec<Cell>,
+    /// Runs of cells that each fill a box, and cover `cells` in order: shares of work that do not depend on the threads.
+    pub blocks: Vec<Range<usize>>,
     /// Whether most points have no noise, as in a sample of a CAD model.
     pub is_exact: bool,
 }
@@ -59,9 +65,14 @@ impl Survey {
         let measured = noise::measure(&tree, &patches, &floors, &exact);
         let least = (least_noise / frame.scale) as f32;
 
-        let mut cells = Vec::new();
+        let (mut cells, mut starts, mut block_end) = (Vec::new(), Vec::new(), 0);
+        let block = (tree.points.len() / BLOCKS).clamp(BLOCK[0], BLOCK[1]);
         let mut node = 0;
         while node < tree.nodes.len() && !tree.points.is_empty() {
+            if node >= block_end && tree.nodes[node].range().len() <= block {
+                starts.push(cells.len());
+                block_end = node + tree.nodes[node].size as usize;
+            }
             let patch = patches[node];
             let noise = measured[node].max(floors[node]).max(least);
             let fuller_child =
@@ -74,9 +85,12 @@ impl Survey {
                 node += tree.nodes[node].size as usize;
             }
         }
+        starts.extend([0, cells.len()]);
+        starts.sort_unstable();
+        let blocks = starts.windows(2).map(|pair| pair[0]..pair[1]).filter(|block| !block.is_empty()).collect();
         let is_exact =
             2 * cells.iter().filter(|cell| cell.noise <= 2.0 * EXACT * cell.patch.width).count() > cells.len();
-        Self { frame, points: tree.points, records: tree.records, twins: tree.twins, cells, is_exact }
+        Self { frame, points: tree.points, records: tree.records, twins: tree.twins, cells, blocks, is_exact }
     }
 
     /// Puts a value for each point into the order of the cloud's `count` records. Dropped records get `missing`.

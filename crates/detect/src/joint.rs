@@ -1,0 +1,200 @@
+//! Whether two regions are one surface.
+
+use gaussmap_core::Kind;
+use gaussmap_fit::{Fit, Hints, Loss, Primitive, Ruler, Sample, refine};
+use gaussmap_normals::Cell;
+use glam::DVec3;
+
+use crate::criterion::{Gain, simplest, turn};
+use crate::form::median;
+use crate::region::{Hold, Region, SAMPLE, evenly};
+use crate::sites::Sites;
+
+/// Places that stand for a region when gaps are measured.
+const SPOTS: usize = 96;
+/// A shadow may be as long as the longer piece beside it, and on a pipe this many times that.
+const PIPE_SHADOW: f64 = 3.0;
+/// The sine of 20°: pieces whose normals differ by more are not worth a joint fit.
+const ROUGHLY_PARALLEL: f64 = 0.34;
+/// How fast a piece may leave another's surface, as a slope, and still be worth a joint fit.
+const DRIFT: f64 = 0.1;
+/// Form error may multiply a piece's misfit by this much when the surface must also fit another piece.
+const FORM_RATIO: f64 = 2.5;
+/// The largest step, over the RMS, across a seam within one surface.
+const SEAM_STEP: f64 = 2.0;
+/// The scene's usual form error counts for two pieces up to this share of their joint span, and more on a pipe.
+const FORM_SLOPE: f64 = 0.0007;
+/// A wavy plane curls at its edges by up to 12°, and by this many times more than its waves would by chance.
+const WAVE_TURN: f64 = 0.21;
+const WAVE_TAILS: f64 = 3.0;
+/// The misfit below which a piece lies on one level of a rounded scan.
+const LEVEL: f64 = 0.1;
+/// A piece that is smaller than another by this factor cannot show that the other is of a richer kind.
+const SLIGHT: f64 = 8.0;
+
+/// A region, with what it takes to tell where it is.
+pub(crate) struct Piece {
+    pub region: Region,
+    pub center: DVec3,
+    /// The holds of the pieces that it has just taken in.
+    taken: Vec<Hold>,
+    ruler: Ruler,
+    spots: Vec<DVec3>,
+    reach: f64,
+}
+
+impl Piece {
+    pub fn new(region: Region) -> Option<Self> {
+        let ruler = Ruler::new(&region.fit.primitive);
+        let spots: Vec<_> = region.sample.thinned(SPOTS).map(|(point, ..)| point).collect();
+        let center = region.sample.centroid();
+        let reach = spots.iter().map(|spot| spot.distance_squared(center)).reduce(f64::max)?.sqrt();
+        Some(Self { region, taken: Vec::new(), ruler, spots, center, reach })
+    }
+
+    pub fn weight(&self) -> f64 {
+        self.region.sample.weight()
+    }
+
+    /// The farthest that the centre of a smaller piece of the same surface can be.
+    pub fn range(&self) -> f64 {
+        2.0 * self.reach * (1.0 + self.shadow())
+    }
+
+    /// Its usual distance from its surface.
+    fn rms(&self) -> f64 {
+        f64::from(self.region.noise) * self.region.fit.misfit.max(0.7)
+    }
+
+    fn shadow(&self) -> f64 {
+        if self.region.fit.primitive.kind == Kind::Cylinder { PIPE_SHADOW } else { 1.0 }
+    }
+
+    /// A quick test: is the other near enough, and roughly on this surface where it comes nearest?
+    pub fn may_continue_as(&self, other: &Self) -> bool {
+        let (distance, near) = (self.center.distance(other.center), 4.0 * (self.rms() + other.rms()));
+        let is_on = |spot: DVec3, gap: f64| {
+            let (height, normal) = self.ruler.probe(spot);
+            height.abs() < near + DRIFT * gap && normal.cross(other.ruler.probe(spot).1).length() < ROUGHLY_PARALLEL
+        };
+        if self.ruler.probe(other.center).0.abs() > other.reach + near + DRIFT * distance
+            || evenly(&other.spots, 8).filter(|&&spot| is_on(spot, distance)).nth(1).is_none()
+        {
+            return false;
+        }
+        let (from, to) = nearest_pair(&self.spots, &other.spots);
+        let (across, gap) = (to - from).normalize_and_length();
+        let extent = |piece: &Self| {
+            let along = piece.spots.iter().map(|spot| spot.dot(across));
+            along.clone().fold(f64::MIN, f64::max) - along.fold(f64::MAX, f64::min)
+        };
+        is_on(to, gap) && gap <= self.shadow() * extent(self).max(extent(other))
+    }
+
+    /// Takes in the points of another piece. It must be [`settled`](Self::settled) afterwards.
+    pub fn absorb(&mut self, mut other: Self, fit: Fit) {
+        let total = self.weight() + other.weight();
+        let share = |piece: &Self| (SAMPLE as f64 * piece.weight() / total).ceil() as usize;
+        let sample = [&*self, &other].into_iter().flat_map(|piece| piece.region.sample.thinned(share(piece))).collect();
+        (self.region.sample, self.region.fit) = (sample, fit);
+        self.taken.append(&mut other.region.holds);
+        self.region.normals.append(&mut other.region.normals);
+    }
+
+    pub fn settled(mut self, cells: &[Cell]) -> Self {
+        self.region.holds.append(&mut self.taken);
+        self.region.holds.sort_by_key(|hold| (hold.cell, !hold.firm));
+        self.region.normals = evenly(&self.region.normals, SPOTS).copied().collect();
+        self.region.is_merged = true;
+        self.region.measure(cells);
+        Self::new(self.region).expect("it has points")
+    }
+}
+
+fn nearest_pair(these: &[DVec3], those: &[DVec3]) -> (DVec3, DVec3) {
+    let nearest = |spots: &[DVec3], to: DVec3| {
+        *spots.iter().min_by_key(|spot| spot.distance_squared(to).to_bits()).unwrap_or(&to)
+    };
+    let descend = |&start: &DVec3| {
+        let to = nearest(those, nearest(these, start));
+        (nearest(these, to), to)
+    };
+    evenly(those, 4).map(descend).min_by_key(|(from, to)| from.distance_squared(*to).to_bits()).unwrap_or_default()
+}
+
+/// What pieces are judged by.
+pub(crate) struct Verdict<'a> {
+    pub cells: &'a Sites<'a>,
+    /// The scene's form error, as a length.
+    pub usual_form: f64,
+}
+
+impl Verdict<'_> {
+    /// One surface through two pieces, unless keeping them apart gains something real.
+    pub fn joint_fit(&self, large: &Piece, small: &Piece) -> Option<Fit> {
+        let (seam, is_exact) = (self.seam(large, small), self.cells.survey.is_exact);
+        // A sample of a CAD model has no shadows.
+        if seam.is_empty() && is_exact {
+            return None;
+        }
+        let pieces = [&large.region, &small.region];
+        let [first, second] = pieces.map(|region| region.sample.thinned(SPOTS).collect::<Sample>());
+        let sample: Sample = first.thinned(SPOTS).chain(second.thinned(SPOTS)).collect();
+        let gains = |joint: &Fit, rms: f64| {
+            [(&large.region, &first), (&small.region, &second)].map(|(region, sample)| Gain {
+                ratio: Fit::of(joint.primitive, sample).misfit * f64::from(region.noise) / rms,
+                turn: turn(&joint.primitive, &region.fit.primitive, sample),
+                count: region.sample.len(),
+                parameters: Primitive::freedom(region.fit.primitive.kind),
+            })
+        };
+        let rms = large.rms().max(small.rms());
+        // Short pieces show little of the form error that the whole would have.
+        let span = large.center.distance(small.center) + large.reach + small.reach;
+        let expected = rms.max(self.usual_form.min(FORM_SLOPE * span * large.shadow()));
+        let holds_both = |joint: &Fit| {
+            let (gains, ruler) = (gains(joint, expected), Ruler::new(&joint.primitive));
+            let within = |ratio| gains.iter().all(|gain| gain.ratio < ratio && !gain.is_real());
+            let step = |[a, b]: &[&Hold; 2]| (a.mean(&ruler) - b.mean(&ruler)).abs();
+            let step = f64::from(median(&mut seam.iter().map(step).collect::<Vec<_>>()));
+            if seam.is_empty() {
+                return within(FORM_RATIO);
+            }
+            let [on_large, on_small] = gains;
+            // The highest of so many bumps of the small piece's size stands out by about this much.
+            let highest = (2.0 * (large.weight() / small.weight()).ln()).sqrt();
+            let is_bump = on_small.ratio < 1.2 * highest;
+            // Rounding gathers the points of one face on two levels, each far smoother than the noise.
+            let is_level = small.region.fit.misfit < LEVEL && !is_exact && on_small.ratio < 2.0 * FORM_RATIO;
+            let is_curl = joint.primitive.kind == Kind::Plane
+                && large.region.form.0 > 1.0
+                && on_large.ratio < FORM_RATIO
+                && on_small.turn < WAVE_TURN
+                && on_small.ratio < WAVE_TAILS * highest;
+            is_bump || is_level || step < SEAM_STEP * rms && (is_curl || within(2.0 * FORM_RATIO))
+        };
+        let as_large = refine(large.region.fit.primitive, &sample, Loss::Robust(5));
+        if holds_both(&as_large) {
+            return Some(as_large);
+        }
+        if seam.is_empty() || !is_exact && large.weight() > SLIGHT * small.weight() {
+            return None;
+        }
+        // A richer kind must fit both pieces as well as they fit alone, or it would round off every shallow crease.
+        let normals = [&large.region.normals[..], &small.region.normals].concat();
+        let hints = Hints { normals: &normals, axis: None, near: Some(small.region.fit.primitive) };
+        let richer = simplest(&sample, hints, 0.0, Gain::is_significant)?;
+        (!gains(&richer, rms).iter().any(Gain::is_significant) && holds_both(&richer)).then_some(richer)
+    }
+
+    /// Pairs of firm holds, one of each piece, on the same or linked cells.
+    fn seam<'a>(&self, large: &'a Piece, small: &'a Piece) -> Vec<[&'a Hold; 2]> {
+        let beside = |cell: usize| {
+            let mut near = std::iter::once(cell).chain(self.cells.graph.links(cell).take(6));
+            near.find_map(|cell| large.region.hold_on(cell).filter(|hold| hold.firm))
+        };
+        let near = |hold: &&Hold| hold.firm && hold.spot.as_dvec3().distance(large.center) < 2.0 * large.reach;
+        let pairs = evenly(&small.region.holds, SAMPLE).filter(near);
+        pairs.filter_map(|hold| Some([beside(hold.cell as usize)?, hold])).collect()
+    }
+}
