@@ -21,17 +21,17 @@ pub enum Points<'py> {
 
 impl Points<'_> {
     /// Applies `each` to every point.
-    pub fn map<T: Send>(&self, worker: &Worker, each: impl Fn(DVec3) -> T + Send + Sync) -> PyResult<Vec<T>> {
+    pub fn map<T: Send>(&self, threads: Option<i64>, each: impl Fn(DVec3) -> T + Send + Sync) -> PyResult<Vec<T>> {
         match self {
-            Self::Double(array) => map_rows(array.py(), worker, array.as_array(), each),
-            Self::Single(array) => map_rows(array.py(), worker, array.as_array(), each),
+            Self::Double(array) => map_rows(array.py(), threads, array.as_array(), each),
+            Self::Single(array) => map_rows(array.py(), threads, array.as_array(), each),
         }
     }
 }
 
 fn map_rows<S: Copy + Into<f64> + Sync, T: Send>(
     py: Python,
-    worker: &Worker,
+    threads: Option<i64>,
     array: ArrayView2<S>,
     each: impl Fn(DVec3) -> T + Send + Sync,
 ) -> PyResult<Vec<T>> {
@@ -41,6 +41,7 @@ fn map_rows<S: Copy + Into<f64> + Sync, T: Send>(
         .try_reserve_exact(rows)
         .map_err(|_| PyMemoryError::new_err(format!("not enough memory for {rows} points")))?;
     let point = |row: usize| DVec3::new(array[[row, 0]].into(), array[[row, 1]].into(), array[[row, 2]].into());
+    let worker = Worker::new(if rows > 4 * RUN { threads } else { Some(1) })?;
     worker.finish(py, || values.par_extend((0..rows).into_par_iter().with_min_len(RUN).map(point).map(each)))?;
     Ok(values)
 }

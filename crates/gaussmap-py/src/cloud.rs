@@ -64,13 +64,13 @@ pub fn take_apart(py: Python<'_>, scan: gaussmap::Scan) -> PyResult<Parts<'_>> {
 }
 
 pub fn assemble(
-    worker: &Worker,
+    threads: Option<i64>,
     points: Points,
     attributes: PyReadonlyArray1<u8>,
     details: Details,
 ) -> PyResult<gaussmap::Scan> {
     let Details { fields, stations, crs, units, geographic, format, paths, las_header } = details;
-    let points = points.map(worker, |point| point)?;
+    let points = points.map(threads, |point| point)?;
     let stations: Vec<_> = stations
         .into_iter()
         .map(|(position, start, end)| Station { position: position.into(), records: start..end })
@@ -89,7 +89,7 @@ pub fn assemble(
     });
     let fields: Vec<_> = fields.collect::<PyResult<_>>()?;
     let (bytes, header) = (attributes.as_slice()?, las_header.as_ref().map(|header| header.as_bytes().to_vec()));
-    let (table, scan) = worker.finish(attributes.py(), || {
+    let (table, scan) = Worker::new(Some(1))?.finish(attributes.py(), || {
         let scan = header.map(|header| gaussmap::io::read_bytes("las_header", header, Keep::Points));
         (Attributes::from_bytes(&fields, points.len(), bytes.to_vec()), scan)
     })?;

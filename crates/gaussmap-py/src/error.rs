@@ -20,8 +20,12 @@ pub fn exception(error: impl Into<Error>) -> PyErr {
             _ => io::Error::new(cause.kind(), error.to_string()).into(),
         },
         Error::Cancelled(_) => PyKeyboardInterrupt::new_err(()),
-        _ => PyValueError::new_err(error.to_string()),
+        _ => invalid(error),
     }
+}
+
+pub fn invalid(error: impl ToString) -> PyErr {
+    PyValueError::new_err(error.to_string())
 }
 
 /// Issues `UserWarning`s from the line that called the package's function, which is so many `frames` up.

@@ -10,11 +10,10 @@ use gaussmap::{
     Segmentation, Selection, Surface,
 };
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use crate::arrays::Points;
-use crate::error::exception;
+use crate::error::{exception, invalid};
 use crate::outcome::{Outcome, Value};
 use crate::scan::Scan;
 use crate::worker::Worker;
@@ -30,19 +29,23 @@ pub struct Input<'py> {
 
 impl Input<'_> {
     /// Runs `job` on the selected points. It also gets the whole scan, to keep in its result.
+    pub fn work<T: Send + 'static>(
+        self,
+        job: impl FnOnce(&Cloud, Arc<gaussmap::Scan>, Progress) -> Result<T, Error> + Send + 'static,
+    ) -> PyResult<T> {
+        let crop = self.crop.as_deref().map(Crop::new).transpose().map_err(exception)?;
+        let (selection, scan) = (Selection { crop, classes: self.classes }, self.scan.get().inner.clone());
+        Worker::new(self.threads)?
+            .run(self.scan.py(), move |progress| job(&*selection.apply(&scan)?, scan.clone(), progress))
+    }
+
     fn run(
         self,
         job: impl FnOnce(&Cloud, Arc<gaussmap::Scan>, Progress) -> Result<Value, Error> + Send + 'static,
     ) -> PyResult<Outcome> {
-        let crop = self.crop.as_deref().map(Crop::new).transpose().map_err(exception)?;
-        let (selection, Scan { inner, partial }) = (Selection { crop, classes: self.classes }, self.scan.get().clone());
-        let job = move |progress| job(&*selection.apply(&inner)?, inner.clone(), progress);
-        Ok(Outcome::new(Worker::new(self.threads)?.run(self.scan.py(), job)?, partial))
+        let partial = self.scan.get().partial;
+        Ok(Outcome::new(self.work(job)?, partial))
     }
-}
-
-fn invalid(error: impl ToString) -> PyErr {
-    PyValueError::new_err(error.to_string())
 }
 
 #[pyfunction]
@@ -150,7 +153,7 @@ pub fn restore(scan: &Scan, json: &str, labels: PyReadonlyArray1<i32>) -> PyResu
 #[pyfunction]
 pub fn distances<'py>(py: Python<'py>, surface: &str, points: Points) -> PyResult<Bound<'py, PyArray1<f64>>> {
     let surface: Surface = serde_json::from_str(surface).map_err(invalid)?;
-    Ok(points.map(&Worker::new(None)?, |point| surface.distance(point))?.into_pyarray(py))
+    Ok(points.map(None, |point| surface.distance(point))?.into_pyarray(py))
 }
 
 /// Runs a command line, and gives its exit status.

@@ -2,6 +2,7 @@
 //! file give it its public face.
 
 mod arrays;
+mod classifier;
 mod cloud;
 mod error;
 mod jobs;
@@ -13,6 +14,8 @@ use pyo3::prelude::*;
 
 #[pymodule]
 mod _native {
+    #[pymodule_export]
+    use crate::classifier::Classifier;
     #[pymodule_export]
     use crate::cloud::read;
     #[pymodule_export]

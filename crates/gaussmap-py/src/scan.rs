@@ -10,7 +10,6 @@ use pyo3::prelude::*;
 use crate::arrays::{Points, from_points};
 use crate::cloud::{Details, Parts, assemble, read_scan, take_apart};
 use crate::error::{exception, warn};
-use crate::worker::Worker;
 
 /// A scan that Python cannot change.
 #[pyclass(frozen, module = "gaussmap._native")]
@@ -34,7 +33,7 @@ impl Scan {
         threads: Option<i64>,
     ) -> PyResult<Self> {
         let py = attributes.py();
-        Self::in_units(py, assemble(&Worker::new(threads)?, points, attributes, details)?, partial, units)
+        Self::in_units(py, assemble(threads, points, attributes, details)?, partial, units)
     }
 
     #[staticmethod]

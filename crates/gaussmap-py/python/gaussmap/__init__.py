@@ -6,6 +6,7 @@
 ['cylinder', 'cylinder']
 """
 
+from gaussmap._classifier import Classifier, SceneObject, Verdict
 from gaussmap._cloud import Cloud, Station, read
 from gaussmap._clusters import Cluster, Clustering, cluster
 from gaussmap._detection import Detection, Model, detect, fit, generate, load
@@ -17,6 +18,7 @@ __version__ = VERSION
 
 __all__ = [
     "Boundary",
+    "Classifier",
     "Cloud",
     "Cluster",
     "Clustering",
@@ -29,11 +31,13 @@ __all__ = [
     "Normals",
     "Patch",
     "Plane",
+    "SceneObject",
     "Shape",
     "Sigma",
     "Sphere",
     "Station",
     "Torus",
+    "Verdict",
     "cluster",
     "detect",
     "fit",

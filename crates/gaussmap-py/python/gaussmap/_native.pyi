@@ -1,6 +1,6 @@
 from collections.abc import Sequence
 from os import PathLike
-from typing import TypeAlias, TypedDict, final, type_check_only
+from typing import Literal, TypeAlias, TypedDict, final, type_check_only
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +9,7 @@ from gaussmap._input import Input
 
 __all__ = [
     "VERSION",
+    "Classifier",
     "Outcome",
     "Scan",
     "cluster",
@@ -27,6 +28,7 @@ __all__ = [
 VERSION: str
 
 _Points: TypeAlias = NDArray[np.float64] | NDArray[np.float32]
+_Answer: TypeAlias = tuple[str, float, list[float]]
 _Parts: TypeAlias = tuple[NDArray[np.float64], NDArray[np.uint8], _Details]
 
 @type_check_only
@@ -79,6 +81,32 @@ class Outcome:
     def distances(self) -> NDArray[np.float64]: ...
     def normals(self) -> NDArray[np.float32]: ...
     def sample(self, points: int | None, seed: int) -> Outcome: ...
+
+@final
+class Classifier:
+    def __new__(cls, content: bytes) -> Classifier: ...
+    def encode(self) -> bytes: ...
+    @staticmethod
+    def load(path: str) -> Classifier: ...
+    def save(self, path: str, threshold: float) -> None: ...
+    @staticmethod
+    def train(
+        lesson: str | tuple[Sequence[str | Scan], Sequence[str]],
+        method: str,
+        scale_free: bool,
+        bins: int | None,
+        threads: int | None,
+    ) -> Classifier: ...
+    def classify(self, objects: Sequence[str | Scan], threads: int | None) -> list[_Answer]: ...
+    def classify_scene(
+        self, input: Input, threshold: float
+    ) -> list[tuple[_Answer, list[list[float]], NDArray[np.intp]]]: ...
+    @property
+    def classes(self) -> list[str]: ...
+    @property
+    def threshold(self) -> float: ...
+    @property
+    def method(self) -> tuple[Literal["joint", "paper"], bool, int | None]: ...
 
 def read(paths: Sequence[str], threads: int | None) -> _Parts: ...
 def detect(
