@@ -1,6 +1,8 @@
 //! The project's chores: `cargo xtask --help`.
 
+mod package;
 mod python;
+mod speed;
 mod test;
 
 use std::path::Path;
@@ -14,6 +16,8 @@ use xshell::Shell;
 #[command(bin_name = "cargo xtask")]
 enum Task {
     Test(test::Test),
+    Package(package::Package),
+    Speed(speed::Speed),
 }
 
 fn main() -> Result<()> {
@@ -21,5 +25,7 @@ fn main() -> Result<()> {
     shell.change_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(".."));
     match Task::parse() {
         Task::Test(task) => task.run(&shell),
+        Task::Package(task) => task.run(&shell),
+        Task::Speed(task) => task.run(&shell),
     }
 }

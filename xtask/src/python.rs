@@ -21,8 +21,8 @@ pub fn program(home: &Path, name: &str) -> PathBuf {
 
 /// Puts the extension that cargo has built among the package's modules. A build by maturin would compile every crate
 /// a second time.
-pub fn place_extension(shell: &Shell) -> Result<()> {
-    let built = target(shell).join(format!("debug/{DLL_PREFIX}gaussmap_native{DLL_SUFFIX}"));
+pub fn place_extension(shell: &Shell, profile: &str) -> Result<()> {
+    let built = target(shell).join(format!("{profile}/{DLL_PREFIX}gaussmap_native{DLL_SUFFIX}"));
     let placed =
         format!("crates/gaussmap-py/python/gaussmap/_native.{}", if cfg!(windows) { "pyd" } else { "abi3.so" });
     // A process that has the old one loaded must keep it.

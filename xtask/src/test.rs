@@ -25,7 +25,7 @@ impl Test {
             cmd!(shell, "cargo test {packages...}").run()?;
         }
         cmd!(shell, "cargo build {packages...} --lib --bins --tests").run()?;
-        python::place_extension(shell)?;
+        python::place_extension(shell, "debug")?;
         let pattern = self.python.unwrap_or_default();
         cmd!(shell, "{python} -m pytest -k {pattern}").run()?;
         Ok(())
