@@ -12,6 +12,8 @@ pub(crate) const FEWEST_POINTS: usize = 5;
 const RADIUS: f32 = 0.3;
 /// A neighbourhood grows by this factor until it holds [`FEWEST_NEIGHBOURS`].
 const GROWTH: f32 = 1.4;
+/// A point with under this share of the median point's neighbours is a stray. A wire has about a sixth.
+const LONELY: f64 = 1.0 / 12.0;
 /// A plane needs three points, its own among them.
 const FEWEST_NEIGHBOURS: f64 = 3.0;
 
@@ -27,20 +29,31 @@ pub(crate) struct Surfels {
 impl Surfels {
     pub fn new(cloud: &[DVec3]) -> Result<Self, Error> {
         let kept = thin(cloud);
-        if kept.len() < FEWEST_POINTS {
-            return Err(Error::TooFewPoints(kept.len()));
+        let (mut points, mut size) = measured(&kept)?;
+        let counts = crowding(&points);
+        let fewest = LONELY * *counts.clone().select_nth_unstable_by(counts.len() / 2, f64::total_cmp).1;
+        if counts.iter().any(|&count| count < fewest) {
+            let company = kept.iter().zip(counts).filter(|(_, count)| *count >= fewest);
+            (points, size) = measured(&company.map(|(&point, _)| point).collect::<Vec<_>>())?;
         }
-        let size = size_of_thinned(&kept);
-        if !(size * size).is_normal() {
-            return Err(Error::Invalid("the coordinates are too large or too small to measure".into()));
-        }
-        let points = in_units_of(&kept, size);
         Ok(Self { normals: normals(&points), points, size })
     }
 
     pub fn len(&self) -> usize {
         self.points[0].len()
     }
+}
+
+/// Thinned points in units of their size, and that size.
+fn measured(points: &[DVec3]) -> Result<([Vec<f32>; 3], f64), Error> {
+    if points.len() < FEWEST_POINTS {
+        return Err(Error::TooFewPoints(points.len()));
+    }
+    let size = size_of_thinned(points);
+    if !(size * size).is_normal() {
+        return Err(Error::Invalid("the coordinates are too large or too small to measure".into()));
+    }
+    Ok((in_units_of(points, size), size))
 }
 
 /// The mean distance between the points of a cloud once it is thinned; 0 if it has no extent.
@@ -93,6 +106,22 @@ fn distances(blocks: &[Block], [cx, cy, cz]: [f32; 3]) -> f64 {
     sum.sum()
 }
 
+/// The blocks that hold every point within `radius` of `x`.
+fn slab<'a>(blocks: &'a [Block], xs: &[f32], x: f32, radius: f32) -> &'a [Block] {
+    let [first, end] = [x - radius, x + radius].map(|bound| xs.partition_point(|&x| x <= bound));
+    &blocks[first / LANES..end.div_ceil(LANES)]
+}
+
+/// For each point, the number of points within [`RADIUS`] of it.
+fn crowding(points: &[Vec<f32>; 3]) -> Vec<f64> {
+    let blocks = blocks(points);
+    let count = |index: usize| {
+        let centre = points.each_ref().map(|axis| axis[index]);
+        moments::<1>(slab(&blocks, &points[0], centre[0], RADIUS), centre, RADIUS)[0]
+    };
+    (0..points[0].len()).map(count).collect()
+}
+
 /// For each point, the direction in which its neighbours spread least.
 fn normals(points: &[Vec<f32>; 3]) -> [Vec<f32>; 3] {
     let blocks = blocks(points);
@@ -100,9 +129,8 @@ fn normals(points: &[Vec<f32>; 3]) -> [Vec<f32>; 3] {
         let centre = points.each_ref().map(|axis| axis[index]);
         let mut radius = RADIUS;
         loop {
-            let [first, end] = [-radius, radius].map(|offset| points[0].partition_point(|&x| x <= centre[0] + offset));
             let [count, x, y, z, xx, xy, xz, yy, yz, zz] =
-                moments(&blocks[first / LANES..end.div_ceil(LANES)], centre, radius);
+                moments(slab(&blocks, &points[0], centre[0], radius), centre, radius);
             if count >= FEWEST_NEIGHBOURS {
                 let sum = DVec3::new(x, y, z);
                 let about_centre = DMat3::from_cols_array(&[xx, xy, xz, xy, yy, yz, xz, yz, zz]);
@@ -116,12 +144,12 @@ fn normals(points: &[Vec<f32>; 3]) -> [Vec<f32>; 3] {
     [0, 1, 2].map(|axis| normals.iter().map(|normal| normal[axis]).collect())
 }
 
-/// The sums of 1, x, y, z, xx, xy, xz, yy, yz and zz, about `centre`, over the points within `radius` of it.
-fn moments(blocks: &[Block], [cx, cy, cz]: [f32; 3], radius: f32) -> [f64; 10] {
+/// The first `N` sums of 1, x, y, z, xx, xy, xz, yy, yz and zz, about `centre`, over the points within `radius` of it.
+fn moments<const N: usize>(blocks: &[Block], [cx, cy, cz]: [f32; 3], radius: f32) -> [f64; N] {
     let sums = vectorised(
         #[inline(always)]
         move || {
-            let mut sums = [Lanes::default(); 10];
+            let mut sums = [Lanes::default(); N];
             for &[x, y, z, weight] in blocks {
                 let (x, y, z) = (x - cx, y - cy, z - cz);
                 let near = weight * Lanes::splat(radius * radius).exceeds(x * x + y * y + z * z);

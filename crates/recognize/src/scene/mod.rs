@@ -1,5 +1,6 @@
 //! Finds the objects of a whole scene: takes away what they stand on, and parts what remains at its gaps.
 
+mod fragments;
 mod pieces;
 mod support;
 
@@ -12,11 +13,11 @@ use crate::{Classifier, Method, Verdict};
 use support::Slab;
 
 /// Fewer points are a speck, not an object.
-const FEWEST_POINTS: usize = 20;
-/// So is a piece whose diagonal is below this share of the size of the smallest sample.
-const SMALLEST: f64 = 0.75;
+const FEWEST_POINTS: usize = 15;
+/// So is an unknown piece whose diagonal is below this many times the size of the smallest sample. A ball's is 2.6.
+const SMALLEST: f64 = 2.0;
 /// Objects are told apart across a gap of this share of the median sample's size.
-const GAP: f64 = 0.2;
+const GAP: f64 = 0.3;
 /// Supports on supports: a floor, a table, a tray.
 const MOST_LEVELS: usize = 3;
 
@@ -35,6 +36,16 @@ pub struct Object {
     /// The indices of its points, ascending. Its serde form is their number.
     #[serde(rename = "points", serialize_with = "count")]
     pub records: Vec<usize>,
+}
+
+impl Object {
+    fn is_known(&self) -> bool {
+        self.verdict.class.is_some()
+    }
+
+    fn diagonal(&self) -> f64 {
+        self.min.distance(self.max)
+    }
 }
 
 fn count<S: serde::Serializer>(records: &[usize], serializer: S) -> Result<S::Ok, S::Error> {
@@ -77,24 +88,37 @@ impl Classifier {
             most: sizes[sizes.len() - 1],
         });
         let finite = (0..points.len()).filter(|&record| points[record].is_finite()).collect();
-        let mut objects =
-            Scene { classifier: self, points, shapes, scale, known, progress }.objects(finite, 0, false)?;
+        let scene = Scene { classifier: self, points, shapes, scale, known, progress };
+        let (pieces, slabs) = scene.split(finite, 0, false)?;
+        let mut objects = scene.reunited(pieces)?;
+        let smallest = known.map_or(0.0, |known| SMALLEST * known.least);
+        let is_ripple = |Object { records, .. }: &Object| {
+            slabs
+                .iter()
+                .any(|slab| 2 * records.iter().filter(|&&record| slab.is_near(points[record])).count() > records.len())
+        };
+        objects.retain(|object| object.is_known() || object.diagonal() >= smallest && !is_ripple(object));
         objects.sort_by_key(|object| (std::cmp::Reverse(object.records.len()), object.records[0]));
         Ok(objects)
     }
 }
 
-impl Scene<'_> {
-    /// The objects among `records`, from under which `level` supports have been taken.
-    fn objects(&self, records: Vec<usize>, level: usize, connected: bool) -> Result<Vec<Object>, Cancelled> {
+impl<'a> Scene<'a> {
+    /// The objects and the supports among `records`, from under which `level` supports have been taken.
+    fn split(
+        &self,
+        records: Vec<usize>,
+        level: usize,
+        connected: bool,
+    ) -> Result<(Vec<Object>, Vec<Slab<'a>>), Cancelled> {
         self.progress.report("naming objects", 0.97)?;
         let whole = if connected { self.object(&records) } else { None };
         // A known object keeps its own faces, such as a lid under its knob. But a scene has a support to lose first.
-        let settled = level == MOST_LEVELS || level > 0 && whole.as_ref().is_none_or(|o| o.verdict.class.is_some());
+        let settled = level == MOST_LEVELS || level > 0 && whole.as_ref().is_none_or(Object::is_known);
         let largest = self.known.map(|known| known.most);
         let slabs = if settled { Vec::new() } else { support::slabs(self.points, self.shapes, &records, largest) };
         if connected && slabs.is_empty() {
-            return Ok(Vec::from_iter(whole));
+            return Ok((Vec::from_iter(whole), slabs));
         }
         let supports =
             |&record: &usize| slabs.iter().any(|slab| slab.holds(self.points[record], self.shapes.labels[record]));
@@ -103,17 +127,15 @@ impl Scene<'_> {
         let pieces = pieces::connected(self.points, &rest, self.known.map(|known| GAP * known.median), noise);
         let level = level + usize::from(!slabs.is_empty());
         let large = pieces.into_par_iter().filter(|piece| piece.len() >= FEWEST_POINTS);
-        let found: Result<Vec<_>, _> = large.map(|piece| self.objects(piece, level, true)).collect();
-        Ok(found?.into_iter().flatten().collect())
+        let found: Result<(Vec<_>, Vec<_>), _> = large.map(|piece| self.split(piece, level, true)).collect();
+        let (objects, higher) = found?;
+        Ok((objects.concat(), slabs.into_iter().chain(higher.into_iter().flatten()).collect()))
     }
 
-    /// `None` for a speck.
+    /// `None` if there are too few distinct points.
     fn object(&self, records: &[usize]) -> Option<Object> {
         let points = || records.iter().map(|&record| self.points[record]);
         let (min, max) = (points().reduce(DVec3::min)?, points().reduce(DVec3::max)?);
-        if self.known.is_some_and(|known| min.distance(max) < SMALLEST * known.least) {
-            return None;
-        }
         let verdict = self.classifier.classify(&points().map(|point| point * self.scale).collect::<Vec<_>>()).ok()?;
         Some(Object { verdict, position: min.midpoint(max), min, max, records: records.to_vec() })
     }

@@ -11,9 +11,9 @@ const NEIGHBOURS: usize = 14;
 /// A site's spacing is the distance to this nearest neighbour, counted from 1.
 const SPACING_RANK: usize = 4;
 /// Two sites are of one surface within so many times the finer of their spacings.
-const SPACINGS: f64 = 2.0;
+const SPACINGS: f64 = 2.5;
 /// But never across so many times the gap, or stray points would join into a cloud of their own.
-const MOST_GAPS: f64 = 5.0;
+const MOST_GAPS: f64 = 4.0;
 /// Sites are no finer than this share of the whole, which keeps them distinct in single precision.
 const FINEST: f64 = 1e-4;
 

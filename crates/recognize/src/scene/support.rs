@@ -90,6 +90,11 @@ impl<'a> Slab<'a> {
             || self.shape.surface.distance(point).abs() <= self.half_thickness() && self.is_over(point, -MARGIN)
     }
 
+    /// Whether a point is no farther from the plane than its own ripples and bent corners reach.
+    pub fn is_near(&self, point: DVec3) -> bool {
+        self.shape.surface.distance(point).abs() <= 2.0 * self.half_thickness() && self.is_over(point, -MARGIN)
+    }
+
     /// Whether a point is over the outline, when that is shrunk by a share of its extent on each side.
     fn is_over(&self, point: DVec3, margin: f64) -> bool {
         (0..DIRECTIONS).all(|direction| (margin..1.0 - margin).contains(&self.across(point, direction)))
