@@ -6,11 +6,15 @@ use super::{Object, Scene};
 
 /// The pieces of one object are no farther apart than this share of the diagonal of the larger.
 const REACH: f64 = 0.5;
+/// A piece must add this to the score. Any speck changes it a little, since it shifts the thinning grid.
+const GAIN: f64 = 0.03;
+/// Joined pieces that score below this share of the threshold are like nothing known, and their gain is chance.
+const PLAUSIBLE: f64 = 0.7;
 /// So many neighbours of each piece are tried, nearest first.
 const TRIED: usize = 6;
 
 impl Scene<'_> {
-    /// Joins neighbouring pieces where together they are a known object, and fit it better than each fits anything.
+    /// Joins neighbouring pieces where together they are like a known object, and more so than each is alone.
     pub(super) fn reunited(&self, mut pieces: Vec<Object>) -> Result<Vec<Object>, Cancelled> {
         pieces.sort_by_key(|piece| piece.records.len());
         let mut objects = Vec::new();
@@ -25,13 +29,13 @@ impl Scene<'_> {
             for &(index, _) in near.iter().take(TRIED) {
                 let mut records = [&whole.records[..], &pieces[index].records].concat();
                 records.sort_unstable();
-                let to_beat = whole.verdict.score.max(pieces[index].verdict.score);
+                let to_beat = whole.verdict.score.max(pieces[index].verdict.score) + GAIN;
                 if let Some(better) = self.object(&records).filter(|both| both.verdict.score > to_beat) {
                     whole = better;
                     joined.push(index);
                 }
             }
-            if whole.is_known() {
+            if whole.verdict.score >= PLAUSIBLE * self.classifier.threshold() {
                 object = whole;
                 joined.sort_unstable();
                 for &index in joined.iter().rev() {

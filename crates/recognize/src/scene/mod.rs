@@ -14,7 +14,9 @@ use support::Slab;
 
 /// Fewer points are a speck, not an object.
 const FEWEST_POINTS: usize = 15;
-/// So is an unknown piece whose diagonal is below this many times the size of the smallest sample. A ball's is 2.6.
+/// So is an unknown piece with fewer points than this, as a chain of strays has.
+const FEWEST_UNKNOWN_POINTS: usize = 50;
+/// Or one whose diagonal is below this many times the size of the smallest sample. A ball's is 2.6.
 const SMALLEST: f64 = 2.0;
 /// Objects are told apart across a gap of this share of the median sample's size.
 const GAP: f64 = 0.3;
@@ -97,7 +99,8 @@ impl Classifier {
                 .iter()
                 .any(|slab| 2 * records.iter().filter(|&&record| slab.is_near(points[record])).count() > records.len())
         };
-        objects.retain(|object| object.is_known() || object.diagonal() >= smallest && !is_ripple(object));
+        let is_speck = |object: &Object| object.records.len() < FEWEST_UNKNOWN_POINTS || object.diagonal() < smallest;
+        objects.retain(|object| object.is_known() || !is_speck(object) && !is_ripple(object));
         objects.sort_by_key(|object| (std::cmp::Reverse(object.records.len()), object.records[0]));
         Ok(objects)
     }

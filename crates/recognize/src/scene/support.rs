@@ -86,7 +86,7 @@ impl<'a> Slab<'a> {
 
     /// Whether a point with this label is part of the plane.
     pub fn holds(&self, point: DVec3, label: i32) -> bool {
-        label as usize == self.shape.id
+        label as usize == self.shape.id && self.is_near(point)
             || self.shape.surface.distance(point).abs() <= self.half_thickness() && self.is_over(point, -MARGIN)
     }
 

@@ -67,6 +67,14 @@ fn only_the_joint_method_sees_size() {
 }
 
 #[test]
+fn a_few_strays_about_a_small_cloud_matter_less_than_another_sampling() {
+    let clean = points(house(900));
+    let strays = (0..9).map(|index| DVec3::new(14.0, 0.0, f64::from(index) * 3.0 - 9.0).rotate_z(f64::from(index)));
+    let dirty: Vec<_> = clean.iter().copied().chain(strays).collect();
+    assert!(apart(Method::Joint, &clean, &dirty) < apart(Method::Joint, &clean, &points(house(900).seed(1))) / 2.0);
+}
+
+#[test]
 fn density_duplicates_and_strays_matter_little() {
     let clean = points(house(50_000));
     let far = [&clean[..], &[DVec3::splat(1e4)]].concat();

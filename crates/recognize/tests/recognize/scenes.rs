@@ -1,10 +1,10 @@
 //! Whole scenes, given their true shapes.
 
 use gaussmap_core::{DVec3, Progress};
-use gaussmap_recognize::{Method, Object};
+use gaussmap_recognize::{Classifier, Method, Object, Samples};
 use gaussmap_synth::{Part, Scanner, Scene};
 
-use crate::{parts, trained};
+use crate::{parts, sample, samples, trained};
 
 const PLACES: [(&str, [f64; 2]); 5] = [
     ("ball", [-0.3, -0.15]),
@@ -57,4 +57,23 @@ fn a_box_alone_keeps_its_faces() {
         let objects = objects(method, Scene::new(parts("box", DVec3::ZERO)).noise(0.0007));
         assert_eq!(objects.iter().map(|object| object.records.len()).collect::<Vec<_>>(), [10_000]);
     }
+}
+
+#[test]
+fn an_object_in_two_pieces_is_one_but_two_neighbours_stay_two() {
+    let bookends = |x: f64| [0.0, 0.07].map(|y| Part::rectangle([x, y, 0.0], 0.12 * DVec3::X, 0.12 * DVec3::Z));
+    let alone = |seed| Scene::new(bookends(0.0)).points(900).noise(0.0007).seed(seed).generate().unwrap().cloud.points;
+    let mut all = samples(Method::Joint).all().to_vec();
+    all.extend((0..8).map(|seed| sample(Method::Joint, "bookends", &alone(seed))));
+    let classifier = Classifier::train(&Samples::new(all, None).unwrap(), &Progress::default()).unwrap();
+
+    let top = Part::rectangle([-0.4, -0.3, 0.0], 0.8 * DVec3::X, 0.6 * DVec3::Y);
+    let made = Scene::new([bookends(-0.15), bookends(0.03)].concat())
+        .part(top)
+        .points(20_000)
+        .noise(0.0007)
+        .generate()
+        .unwrap();
+    let objects = classifier.classify_scene(&made.cloud.points, &made.truth, 1.0, &Progress::default()).unwrap();
+    assert_eq!(objects.iter().map(|object| object.verdict.class.as_deref()).collect::<Vec<_>>(), [Some("bookends"); 2]);
 }

@@ -81,7 +81,7 @@ impl Report {
         points.extend([
             (Rates { threshold: 0.0, unclassified: 0.0, misclassified: top1_error }, "top-1 error"),
             (Rates { threshold: equal_threshold, unclassified: equal_rate, misclassified: equal_rate }, "equal rate"),
-            (learnt, "as learnt by `train`"),
+            (learnt, "as learnt"),
         ]);
         points.sort_by(|a, b| a.0.threshold.total_cmp(&b.0.threshold));
         points.into_iter().map(|(rates, name)| {
