@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{Boundary, End, Family, Sigma, Surface};
+use crate::{Boundary, DVec3, End, Family, Sigma, Surface};
 
 /// The label of a record that belongs to no shape.
 pub const UNLABELLED: i32 = -1;
@@ -28,6 +28,15 @@ pub struct Model {
 impl Model {
     /// The layout version that this library writes.
     pub const FORMAT: u32 = 1;
+
+    /// Makes `origin` the origin of the coordinates, which are then no longer those of the reference system.
+    pub fn move_origin(&mut self, origin: DVec3) {
+        self.crs = None;
+        for shape in &mut self.shapes {
+            shape.surface = shape.surface.scaled_and_shifted(1.0, -origin);
+            shape.ends.iter_mut().flatten().for_each(|end| end.point -= origin);
+        }
+    }
 
     /// The number of points that belong to a shape.
     pub fn explained(&self) -> usize {
@@ -101,7 +110,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::{Cone, DVec3};
+    use crate::Cone;
 
     #[test]
     fn a_shape_is_one_flat_json_object() {

@@ -30,7 +30,8 @@ function scale(values, from, to, integers) {
   const ticks = Array.from({ length: Math.floor(high / step) - first + 1 }, (_, index) => (first + index) * step);
   return {
     place: (/** @type {number} */ value) => from + ((value - low) / (high - low)) * (to - from),
-    label: (/** @type {number} */ value) => (step >= 1 ? whole(value).replace("-", "−") : fixed(value, decimalsFor(step, 1))),
+    label: (/** @type {number} */ value) =>
+      step >= 1 ? whole(value).replace("-", "−") : fixed(value, decimalsFor(step, 1)),
     ticks,
   };
 }
@@ -41,12 +42,21 @@ export function chart(series, { x: xTitle, y: yTitle, size: [width, height], who
   const xs = series.flatMap(({ points, width: bar = 0 }) => points.flatMap(([x]) => [x - bar / 2, x + bar / 2]));
   const ys = series.flatMap(({ points, style }) => points.flatMap(([, y]) => (style === "bars" ? [0, y] : [y])));
   const [x, y] = [scale(xs, left, width - 8, wholeX), scale(ys, bottom, yTitle ? 22 : 2, wholeY)];
-  const svg = graphic("svg", { viewBox: `0 0 ${width} ${height}`, class: "chart", role: "img", "aria-label": `${yTitle} by ${xTitle}` });
+  const svg = graphic("svg", {
+    viewBox: `0 0 ${width} ${height}`,
+    class: "chart",
+    role: "img",
+    "aria-label": `${yTitle} by ${xTitle}`,
+  });
   for (const tick of yTitle ? y.ticks : []) {
     svg.append(graphic("line", { x1: left, x2: width - 8, y1: y.place(tick), y2: y.place(tick) }));
     svg.append(graphic("text", { x: left - 6, y: y.place(tick) + 4, "text-anchor": "end" }, y.label(tick)));
   }
-  svg.append(...x.ticks.map((tick) => graphic("text", { x: x.place(tick), y: bottom + 13, "text-anchor": "middle" }, x.label(tick))));
+  svg.append(
+    ...x.ticks.map((tick) =>
+      graphic("text", { x: x.place(tick), y: bottom + 13, "text-anchor": "middle" }, x.label(tick)),
+    ),
+  );
   svg.append(graphic("text", { x: (left + width) / 2, y: height - 4, "text-anchor": "middle" }, xTitle));
   svg.append(graphic("text", { x: 0, y: 11 }, yTitle));
   for (const { points, colour, style, width: bar = 0 } of series) {

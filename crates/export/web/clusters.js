@@ -19,17 +19,64 @@ const degrees = (/** @type {number} */ radians) => (radians * 180) / Math.PI;
 
 /** @type {import("./table.js").Column<Cluster>[]} */
 const columns = [
-  { title: "Cluster", words: true, key: ({ id }) => id, show: ({ id }) => element("span", "", swatch(rowColour(id)), String(id)) },
+  {
+    title: "Cluster",
+    words: true,
+    key: ({ id }) => id,
+    show: ({ id }) => element("span", "", swatch(rowColour(id)), String(id)),
+  },
   { title: "Kind", words: true, key: ({ kind }) => kind, show: ({ kind }) => capitalised(kind) },
   numbers("Weight", "", ({ weight }) => weight, percent),
-  ...[..."ABC"].map((title, index) => numbers(title, "", ({ axis }) => axis[index], (value) => fixed(value, 3))),
-  numbers("D", "", ({ offset }) => offset, (value) => fixed(value, 3)),
-  numbers("±", "°", ({ interval }) => interval?.axis_deg, (value) => fixed(value, 2)),
-  numbers("Scatter", "°", ({ sigma }) => degrees(sigma), (value) => fixed(value, 1)),
-  numbers("Dip", "°", ({ dip_deg }) => dip_deg, (value) => fixed(value, 1)),
-  numbers("Towards", "°", ({ dip_direction_deg }) => dip_direction_deg, (value) => fixed(value, 0)),
-  numbers("Half angle", "°", ({ half_angle_deg }) => half_angle_deg, (value) => fixed(value, 1)),
-  numbers("Arc", "°", ({ arc_deg }) => arc_deg, (value) => fixed(value, 0)),
+  ...[..."ABC"].map((title, index) =>
+    numbers(
+      title,
+      "",
+      ({ axis }) => axis[index],
+      (value) => fixed(value, 3),
+    ),
+  ),
+  numbers(
+    "D",
+    "",
+    ({ offset }) => offset,
+    (value) => fixed(value, 3),
+  ),
+  numbers(
+    "±",
+    "°",
+    ({ interval }) => interval?.axis_deg,
+    (value) => fixed(value, 2),
+  ),
+  numbers(
+    "Scatter",
+    "°",
+    ({ sigma }) => degrees(sigma),
+    (value) => fixed(value, 1),
+  ),
+  numbers(
+    "Dip",
+    "°",
+    ({ dip_deg }) => dip_deg,
+    (value) => fixed(value, 1),
+  ),
+  numbers(
+    "Towards",
+    "°",
+    ({ dip_direction_deg }) => dip_direction_deg,
+    (value) => fixed(value, 0),
+  ),
+  numbers(
+    "Half angle",
+    "°",
+    ({ half_angle_deg }) => half_angle_deg,
+    (value) => fixed(value, 1),
+  ),
+  numbers(
+    "Arc",
+    "°",
+    ({ arc_deg }) => arc_deg,
+    (value) => fixed(value, 0),
+  ),
 ];
 
 /** @param {string} title @param {string} remark @param {Series[]} series @param {Omit<import("./chart.js").Axes, "size">} axes */
@@ -55,7 +102,7 @@ function addCharts() {
   ];
   addChart("Description length", "lower is better", lengths, { x: "Clusters", y: "nats" });
   if (!posterior) return;
-  const counts = indexed(posterior.counts).concat([[posterior.counts.length, 0]]);
+  const counts = indexed(posterior.counts.slice(0, posterior.counts.findLastIndex(Boolean) + 3));
   /** @type {Series[]} */
   const bars = [
     { points: counts, colour: LINE, style: "bars", width: 0.7 },
@@ -63,9 +110,17 @@ function addCharts() {
   ];
   addChart("Posterior", "of the number of clusters", bars, { x: "Clusters", y: "Probability" });
   /** @type {(name: string) => Series[]} */
-  const lines = (name) => traces.map((trace, chain) => ({ points: indexed(trace[name]), colour: css(rowColour(chain)), style: "line" }));
-  addChart("Trace of the likelihood", `R̂ ${fixed(posterior.r_hat, 2)}`, lines("log_likelihood"), { x: "Sweep", y: "Log likelihood" });
-  addChart("Trace of the clusters", "a line for each chain", lines("clusters"), { x: "Sweep", y: "Clusters", wholeY: true });
+  const lines = (name) =>
+    traces.map((trace, chain) => ({ points: indexed(trace[name]), colour: css(rowColour(chain)), style: "line" }));
+  addChart("Trace of the likelihood", `R̂ ${fixed(posterior.r_hat, 2)}`, lines("log_likelihood"), {
+    x: "Sweep",
+    y: "Log likelihood",
+  });
+  addChart("Trace of the clusters", "a line for each chain", lines("clusters"), {
+    x: "Sweep",
+    y: "Clusters",
+    wholeY: true,
+  });
 }
 
 /** @param {number} row -1 for none. */
@@ -82,7 +137,10 @@ const figures = [
   [fixed(summary.mean_arc_error && degrees(summary.mean_arc_error), 2, "°"), "mean arc error"],
   [summary.method.toUpperCase(), "method"],
 ];
-showHeader("clusters of normals", figures.filter(([value]) => value));
+showHeader(
+  "clusters of normals",
+  figures.filter(([value]) => value),
+);
 byId("notes").textContent = posterior ? "± holds 95% of the sampler's draws of an axis." : "";
 const table = new Table(clusters, columns, select);
 const sphere = new Sphere(new Orbit(), rings, rowColour, select);

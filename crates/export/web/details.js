@@ -13,17 +13,24 @@ const BAR_STEPS = 7;
 export function overview({ data: { kinds, points, unit } }) {
   const line = (/** @type {string} */ tag, /** @type {(Node | string)[]} */ cells) =>
     element("tr", "", ...cells.map((cell, index) => element(tag, index ? "" : "words", cell)));
-  const name = (/** @type {import("./page.js").Colour} */ colour, /** @type {string} */ text) => element("span", "", swatch(colour), text);
+  const name = (/** @type {import("./page.js").Colour} */ colour, /** @type {string} */ text) =>
+    element("span", "", swatch(colour), text);
   const found = kinds.filter((kind) => kind.shapes > 0);
   const rest = points - found.reduce((sum, kind) => sum + kind.points, 0);
   const lines = [
     line("th", ["Kind", "Shapes", "Points", unit ? `Area, ${unit}²` : "Area"]),
     ...found.map((kind) =>
-      line("td", [name(kind.colour, capitalised(kind.kind)), whole(kind.shapes), percent(kind.points / points), significant(kind.area, 4)]),
+      line("td", [
+        name(kind.colour, capitalised(kind.kind)),
+        whole(kind.shapes),
+        percent(kind.points / points),
+        significant(kind.area, 4),
+      ]),
     ),
     line("td", [name([150, 156, 163], "Unassigned"), "", percent(rest / points || 0), ""]),
   ];
-  const hint = found.length > 0 ? "Click a shape in the view or the table for its measurements." : "No shapes were found.";
+  const hint =
+    found.length > 0 ? "Click a shape in the view or the table for its measurements." : "No shapes were found.";
   return [element("h2", "", "What was found"), element("table", "totals", ...lines), element("p", "note", hint)];
 }
 
@@ -37,19 +44,28 @@ export function details(scene, row, colour) {
   const vector = (/** @type {string} */ prefix, places = decimals) =>
     shape[`${prefix}x`] === null ? "" : [..."xyz"].map((axis) => fixed(shape[prefix + axis], places)).join(", ");
   const kin = (/** @type {string} */ family) => {
-    const ids = shapes.filter((other) => other !== shape && shape[family] !== null && other[family] === shape[family]).map(({ id }) => id);
+    const ids = shapes
+      .filter((other) => other !== shape && shape[family] !== null && other[family] === shape[family])
+      .map(({ id }) => id);
     return ids.slice(0, 8).join(", ") + (ids.length > 8 ? ` and ${ids.length - 8} more` : "");
   };
   const slope = Math.tan((shape.lean_deg * Math.PI) / 180);
   const facts = {
     Diameter: length(shape.diameter, shape.sigma_diameter),
-    "End diameters": shape.kind === "cone" && shape.end_diameter !== null ? `${fixed(shape.start_diameter, decimals)}, ${length(shape.end_diameter)}` : "",
+    "End diameters":
+      shape.kind === "cone" && shape.end_diameter !== null
+        ? `${fixed(shape.start_diameter, decimals)}, ${length(shape.end_diameter)}`
+        : "",
     "Half angle": withUnit(measured(shape.half_angle_deg, shape.sigma_half_angle_deg, 2), "°").replace(" °", "°"),
     "Bend radius": length(shape.bend_radius, shape.sigma_bend_radius),
-    [shape.width === null ? "Length" : "Size"]: shape.width === null ? length(shape.length) : `${fixed(shape.length, decimals)} × ${length(shape.width)}`,
+    [shape.width === null ? "Length" : "Size"]:
+      shape.width === null ? length(shape.length) : `${fixed(shape.length, decimals)} × ${length(shape.width)}`,
     Area: withUnit(significant(shape.area, 4), data.unit ? `${data.unit}²` : ""),
     "Arc covered": fixed(shape.arc_deg, 0, "°"),
-    [`Off ${shape.lean_from}`]: shape.lean_deg === null ? "" : `${measured(shape.lean_deg, shape.sigma_direction_deg, 2)}° (${fixed(1000 * slope, 1)} ‰)`,
+    [`Off ${shape.lean_from}`]:
+      shape.lean_deg === null
+        ? ""
+        : `${measured(shape.lean_deg, shape.sigma_direction_deg, 2)}° (${fixed(1000 * slope, 1)} ‰)`,
     "RMS, form error": `${significant(shape.rms * fine.factor, 3)}, ${small(shape.form_error)}`,
     [{ plane: "Point", cone: "Apex" }[String(shape.kind)] ?? "Centre"]: vector(""),
     [shape.kind === "plane" ? "Normal" : "Axis"]: vector("direction_", 4),
@@ -61,7 +77,13 @@ export function details(scene, row, colour) {
   };
   const known = Object.entries(facts).filter(([, text]) => text);
   return [
-    element("h2", "", swatch(colour), `${capitalised(shape.kind)} ${shape.id}`, element("small", "", `${whole(shape.points)} points`)),
+    element(
+      "h2",
+      "",
+      swatch(colour),
+      `${capitalised(shape.kind)} ${shape.id}`,
+      element("small", "", `${whole(shape.points)} points`),
+    ),
     element("dl", "", ...known.flatMap(([name, text]) => [element("dt", "", name), element("dd", "", text)])),
     ...histogram(scene, row, css(colour)),
   ];

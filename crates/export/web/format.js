@@ -13,7 +13,12 @@ export function decimalsFor(value, digits) {
 /** Nothing for a missing value, and no sign for one that rounds to zero.
  * @param {number | null} value @param {number} decimals @param {string} suffix @returns {string} */
 export function fixed(value, decimals, suffix = "") {
-  return value === null ? "" : value.toFixed(decimals).replace(/^-([0.]+)$/, "$1").replace("-", "−") + suffix;
+  return value === null
+    ? ""
+    : value
+        .toFixed(decimals)
+        .replace(/^-([0.]+)$/, "$1")
+        .replace("-", "−") + suffix;
 }
 
 /** @param {number | null} value @param {number} digits @param {string} suffix @returns {string} */

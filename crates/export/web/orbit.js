@@ -69,7 +69,8 @@ export function listen(canvas, { drag, click, zoom }) {
     }
   });
   canvas.addEventListener("pointerup", (event) => {
-    if (pointers.delete(event.pointerId) && travel < CLICK_SLOP && event.button === 0) click(event.offsetX, event.offsetY);
+    if (pointers.delete(event.pointerId) && travel < CLICK_SLOP && event.button === 0)
+      click(event.offsetX, event.offsetY);
   });
   canvas.addEventListener("pointercancel", (event) => pointers.delete(event.pointerId));
   canvas.addEventListener("contextmenu", (event) => event.preventDefault());

@@ -31,9 +31,12 @@ export class Renderer {
 
     this.lines = Math.ceil((scene.shapes.length + 1) / SHAPES_PER_LINE);
     this.texels = new Float32Array(12 * SHAPES_PER_LINE * this.lines);
-    scene.shapes.forEach((shape, row) => this.texels.set([...shape.origin, scene.kindIndex(shape), ...shape.axis, shape.bend], 12 * row + 16));
+    scene.shapes.forEach((shape, row) =>
+      this.texels.set([...shape.origin, scene.kindIndex(shape), ...shape.axis, shape.bend], 12 * row + 16),
+    );
     gl.bindTexture(gl.TEXTURE_2D, gl.createTexture());
-    for (const filter of [gl.TEXTURE_MIN_FILTER, gl.TEXTURE_MAG_FILTER]) gl.texParameteri(gl.TEXTURE_2D, filter, gl.NEAREST);
+    for (const filter of [gl.TEXTURE_MIN_FILTER, gl.TEXTURE_MAG_FILTER])
+      gl.texParameteri(gl.TEXTURE_2D, filter, gl.NEAREST);
     gl.enable(gl.DEPTH_TEST);
     this.picks = { frame: gl.createFramebuffer(), colour: gl.createRenderbuffer(), depth: gl.createRenderbuffer() };
   }
@@ -41,7 +44,10 @@ export class Renderer {
   link() {
     const { gl } = this;
     const program = gl.createProgram();
-    for (const [type, source] of new Map([[gl.VERTEX_SHADER, VERTEX_SHADER], [Number(gl.FRAGMENT_SHADER), FRAGMENT_SHADER]])) {
+    for (const [type, source] of new Map([
+      [gl.VERTEX_SHADER, VERTEX_SHADER],
+      [Number(gl.FRAGMENT_SHADER), FRAGMENT_SHADER],
+    ])) {
       const shader = /** @type {WebGLShader} */ (gl.createShader(type));
       gl.shaderSource(shader, source);
       gl.compileShader(shader);
@@ -82,8 +88,9 @@ export class Renderer {
     gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA32F, 3 * SHAPES_PER_LINE, this.lines, 0, gl.RGBA, gl.FLOAT, this.texels);
   }
 
-  /** @param {View} view @param {number} width @param {number} height @param {boolean} picking */
-  draw(view, width, height, picking = false) {
+  /** Clears the picture and draws all but the points.
+   * @param {View} view @param {number} width @param {number} height @param {boolean} picking */
+  begin(view, width, height, picking = false) {
     const { gl, scene } = this;
     const { near, far } = view;
     const at = (/** @type {string} */ name) => gl.getUniformLocation(this.program, name);
@@ -111,7 +118,16 @@ export class Renderer {
     }
     gl.bindVertexArray(this.cloud);
     gl.uniform1i(at("layer"), 0);
-    gl.drawArrays(gl.POINTS, 0, view.points);
+  }
+
+  /** @param {number} first @param {number} count */
+  drawPoints(first, count) {
+    this.gl.drawArrays(this.gl.POINTS, first, count);
+  }
+
+  /** Waits until all is drawn, which only reading from the picture does. */
+  finish() {
+    this.gl.readPixels(0, 0, 1, 1, this.gl.RGBA, this.gl.UNSIGNED_BYTE, new Uint8Array(4));
   }
 
   /** The row that shows at each pixel of a box, or -1. Pixels count from the bottom left.
@@ -119,14 +135,22 @@ export class Renderer {
   rowsIn(view, width, height, box) {
     const { gl, picks } = this;
     gl.bindFramebuffer(gl.FRAMEBUFFER, picks.frame);
-    const attach = (/** @type {WebGLRenderbuffer} */ buffer, /** @type {number} */ format, /** @type {number} */ role) => {
+    const attach = (
+      /** @type {WebGLRenderbuffer} */ buffer,
+      /** @type {number} */ format,
+      /** @type {number} */ role,
+    ) => {
       gl.bindRenderbuffer(gl.RENDERBUFFER, buffer);
       gl.renderbufferStorage(gl.RENDERBUFFER, format, width, height);
       gl.framebufferRenderbuffer(gl.FRAMEBUFFER, role, gl.RENDERBUFFER, buffer);
     };
     attach(picks.colour, gl.RGBA8, gl.COLOR_ATTACHMENT0);
     attach(picks.depth, gl.DEPTH_COMPONENT24, gl.DEPTH_ATTACHMENT);
-    this.draw(view, width, height, true);
+    gl.enable(gl.SCISSOR_TEST);
+    gl.scissor(...box);
+    this.begin(view, width, height, true);
+    this.drawPoints(0, view.points);
+    gl.disable(gl.SCISSOR_TEST);
     const pixels = new Uint8Array(4 * box[2] * box[3]);
     gl.readPixels(...box, gl.RGBA, gl.UNSIGNED_BYTE, pixels);
     gl.bindFramebuffer(gl.FRAMEBUFFER, null);

@@ -51,7 +51,8 @@ export class Scene {
   /** The corners of a shape's mesh. @param {number} row @returns {Vector[]} */
   corners(row) {
     const places = [];
-    for (let i = 0; i < this.vertices.length; i += 4) if (this.vertices[i + 3] === row + 1) places.push(placeAt(this.vertices, i));
+    for (let i = 0; i < this.vertices.length; i += 4)
+      if (this.vertices[i + 3] === row + 1) places.push(placeAt(this.vertices, i));
     return places;
   }
 

@@ -4,7 +4,11 @@
 export const SHAPES_PER_LINE = 512;
 
 /** Below the surface, on it, and above it. */
-export const DEVIATION_COLOURS = [[33, 102, 172], [236, 236, 226], [190, 30, 45]];
+export const DEVIATION_COLOURS = [
+  [33, 102, 172],
+  [236, 236, 226],
+  [190, 30, 45],
+];
 
 const [BELOW, ON, ABOVE] = DEVIATION_COLOURS.map((colour) => `vec3(${colour}) / 255.0`);
 

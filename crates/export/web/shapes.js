@@ -8,7 +8,7 @@ import { Scene } from "./scene.js";
 import { DEVIATION_COLOURS } from "./shaders.js";
 import { Sphere, wholeRing } from "./sphere.js";
 import { Table, numbers } from "./table.js";
-import { Viewer } from "./viewer.js";
+import { STRAYS, Viewer } from "./viewer.js";
 
 /** @typedef {import("./scene.js").Shape} Shape */
 
@@ -51,9 +51,15 @@ function columns() {
   /** @type {(title: string, name: string, unit: string, show: (value: number) => string) => import("./table.js").Column<Shape>} */
   const column = (title, name, unit, show) => numbers(title, unit, (shape) => shape[name], show);
   const unit = data.unit ?? "";
-  const small = (/** @type {number} */ value) => fixed(value * fine.factor, Math.max(0, decimals + 1 - Math.log10(fine.factor)));
+  const small = (/** @type {number} */ value) =>
+    fixed(value * fine.factor, Math.max(0, decimals + 1 - Math.log10(fine.factor)));
   return [
-    { title: "Shape", words: true, key: ({ id }) => id, show: (shape) => element("span", "", swatch(colourOf(shapes.indexOf(shape))), String(shape.id)) },
+    {
+      title: "Shape",
+      words: true,
+      key: ({ id }) => id,
+      show: (shape) => element("span", "", swatch(colourOf(shapes.indexOf(shape))), String(shape.id)),
+    },
     { title: "Kind", words: true, key: ({ kind }) => kind, show: ({ kind }) => capitalised(kind) },
     column("Points", "points", "", whole),
     column("Diameter", "diameter", unit, (value) => fixed(value, decimals + 1)),
@@ -62,12 +68,12 @@ function columns() {
     column("Width", "width", unit, (value) => fixed(value, decimals)),
     column("Area", "area", unit && `${unit}²`, (value) => significant(value, 4)),
     column("Dip", "dip_deg", "°", (value) => fixed(value, 2)),
-    column("Dip direction", "dip_direction_deg", "°", (value) => fixed(value, 1)),
+    column("Towards", "dip_direction_deg", "°", (value) => fixed(value, 1)),
     column("Lean", "lean_deg", "°", (value) => fixed(value, 3)),
     { title: "From", words: true, key: (shape) => shape.lean_from, show: (shape) => shape.lean_from ?? "" },
     column("RMS", "rms", fine.unit, small),
     column("Form error", "form_error", fine.unit, small),
-    column("Parallel set", "parallel_family", "", String),
+    column("Family", "parallel_family", "", String),
   ];
 }
 
@@ -91,14 +97,18 @@ function showLegend() {
   const bar = element("span", "ramp");
   bar.style.background = `linear-gradient(to right, ${DEVIATION_COLOURS.map(([r, g, b]) => css([r, g, b]))})`;
   const limit = significant(deviationRange * fine.factor, 1);
-  const kinds = data.kinds.filter((kind) => kind.shapes > 0).map((kind) => element("span", "", swatch(kind.colour), capitalised(kind.kind)));
-  byId("legend").replaceChildren(...({ deviation: [`−${limit}`, bar, `+${limit} ${fine.unit}`], kind: kinds }[colouring] ?? []));
+  const kinds = data.kinds
+    .filter((kind) => kind.shapes > 0)
+    .map((kind) => element("span", "", swatch(kind.colour), capitalised(kind.kind)));
+  byId("legend").replaceChildren(
+    ...({ deviation: [`−${limit}`, bar, `+${limit} ${fine.unit}`], kind: kinds }[colouring] ?? []),
+  );
 }
 
 /** @param {Viewer} viewer */
 function connectControls(viewer) {
   const fit = () => {
-    if (table.selected < 0) viewer.fit(scene.sample, 0.002);
+    if (table.selected < 0) viewer.fit(scene.sample, STRAYS);
     else viewer.fit(scene.corners(table.selected));
     viewer.invalidate();
   };
@@ -118,7 +128,7 @@ function connectControls(viewer) {
   });
   control("level").addEventListener("input", () => {
     viewer.level = control("level").valueAsNumber;
-    viewer.invalidate(true);
+    viewer.invalidate();
   });
   control("zenith").value = orbit.zenith.join();
   control("zenith").addEventListener("change", () => {
@@ -136,14 +146,22 @@ function connectControls(viewer) {
   });
 }
 
+/** Looks at the main wall from a third of a right angle off its normal. */
+function faceCorner() {
+  const wall = shapes.find(({ kind, axis }) => kind === "plane" && Math.abs(axis[2]) < 0.05);
+  if (wall) orbit.azimuth += ((Math.atan2(wall.axis[1], wall.axis[0]) + 2.25 * Math.PI) % (Math.PI / 2)) - Math.PI / 4;
+}
+
 describeScan();
 orbit.zenith = scene.zenith();
 // A depth camera saw its scene from the origin, so the view starts near there.
 if (orbit.zenith[2] === 0) orbit.turnTo(-1.3, 0.15);
+else faceCorner();
 const table = new Table(shapes, columns(), select);
 const sphere = new Sphere(orbit, shapes.map(ringOf), colourOf, select);
 const gl = /** @type {HTMLCanvasElement} */ (byId("view")).getContext("webgl2", { preserveDrawingBuffer: true });
-const viewer = gl && new Viewer(gl, scene, orbit, (row) => (colouring === "deviation" ? [228, 230, 228] : colourOf(row)), select);
+const viewer =
+  gl && new Viewer(gl, scene, orbit, (row) => (colouring === "deviation" ? [228, 230, 228] : colourOf(row)), select);
 if (viewer) connectControls(viewer);
 byId("no-view").hidden = Boolean(viewer);
 document.body.classList.toggle("no-points", scene.points.length === 0);

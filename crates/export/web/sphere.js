@@ -17,7 +17,8 @@ export function wholeRing(axis, polarAngle) {
 
 export class Sphere {
   canvas = /** @type {HTMLCanvasElement} */ (byId("sphere"));
-  pen = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d"));
+  /** Asking for a canvas that is quick to read gets one in main memory, where many small dots are drawn fastest. */
+  pen = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d", { willReadFrequently: true }));
   /** Four numbers each: a direction, and its row counted from 1, or else 0. */
   normals = new Int16Array(readArray("normals"));
   selected = -1;
@@ -58,7 +59,11 @@ export class Sphere {
   /** The function from a direction to its place in CSS pixels from the middle, and its height towards the eye. */
   projection() {
     const [[right, up, back], radius] = [this.orbit.axes(), this.radius()];
-    return (/** @type {number[]} */ direction) => [radius * dot(direction, right), -radius * dot(direction, up), dot(direction, back)];
+    return (/** @type {number[]} */ direction) => [
+      radius * dot(direction, right),
+      -radius * dot(direction, up),
+      dot(direction, back),
+    ];
   }
 
   /** @param {(x: number, y: number, row: number) => void} visit */
@@ -109,7 +114,12 @@ export class Sphere {
     const light = pen.createRadialGradient(-radius / 3, -radius / 3, 0, 0, 0, radius);
     light.addColorStop(0, "#ffffff");
     light.addColorStop(1, "#eaeef3");
-    Object.assign(pen, { fillStyle: light, strokeStyle: "#d3dae2", lineWidth: 0.8, font: "600 11px system-ui, sans-serif" });
+    Object.assign(pen, {
+      fillStyle: light,
+      strokeStyle: "#d3dae2",
+      lineWidth: 0.8,
+      font: "600 11px system-ui, sans-serif",
+    });
     pen.arc(0, 0, radius, 0, 2 * Math.PI);
     pen.fill();
     pen.stroke();

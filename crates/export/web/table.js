@@ -69,7 +69,9 @@ export class Table {
     this.page = Math.max(0, Math.min(page, Math.ceil(this.rows.length / PAGE_ROWS) - 1));
     const first = this.page * PAGE_ROWS;
     const lines = this.order.slice(first, first + PAGE_ROWS).map((index) => {
-      const cells = this.columns.map((column) => element("td", column.words ? "words" : "", column.show(this.rows[index])));
+      const cells = this.columns.map((column) =>
+        element("td", column.words ? "words" : "", column.show(this.rows[index])),
+      );
       const line = element("tr", index === this.selected ? "selected" : "", ...cells);
       line.addEventListener("click", () => this.onPick(index === this.selected ? -1 : index));
       return line;

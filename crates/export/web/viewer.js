@@ -8,9 +8,11 @@ import { dot, plus, scaled } from "./vector.js";
 
 /** The focal length over half the view's height: a field of 28°. */
 const FOCAL = 4;
-/** While frames take more milliseconds than this, a moving view draws only its first points. */
-const SLOW_FRAME = 60;
-const FEW_POINTS = 60_000;
+/** Points are added to the picture a batch a frame. Batches grow or shrink so that a frame takes about this many ms. */
+const FRAME_TIME = 60;
+const LEAST_BATCH = 20_000;
+/** The whole scene is fitted but for this share of its points on each side. */
+export const STRAYS = 0.001;
 /** A click picks what lies within this many pixels. */
 const PICK_RADIUS = 3;
 /** The near walls start hidden if that shows this many times as many shapes. */
@@ -26,9 +28,9 @@ export class Viewer {
   deviationRange = 0;
   selected = -1;
   density = 1;
-  slow = false;
-  pending = false;
-  refinement = 0;
+  batch = LEAST_BATCH;
+  /** The request for the next frame. */
+  request = 0;
 
   /** @param {WebGL2RenderingContext} gl @param {import("./scene.js").Scene} scene @param {import("./orbit.js").Orbit} orbit
    * @param {(row: number) => number[]} colour @param {(row: number) => void} onPick */
@@ -39,10 +41,10 @@ export class Viewer {
     this.orbit = orbit;
     this.colour = colour;
     this.walls = scene.outerWalls();
-    this.fit(scene.sample, 0.002);
-    this.show.cutaway = this.shapesInSight(true) > REVEALED * this.shapesInSight(false);
+    this.fit(scene.sample, STRAYS);
+    this.show.cutaway = this.walls.size > 1 && this.shapesInSight(true) > REVEALED * this.shapesInSight(false);
 
-    orbit.listeners.push(() => this.invalidate(true));
+    orbit.listeners.push(() => this.invalidate());
     listen(this.canvas, {
       drag: (dx, dy, sideways) => (sideways ? this.pan(-dx, -dy) : orbit.drag(dx, dy)),
       click: (x, y) => onPick(this.pick(x, y)),
@@ -50,7 +52,7 @@ export class Viewer {
     });
     onResize(this.canvas, (density) => {
       this.density = density;
-      this.draw(false);
+      this.draw();
     });
     this.canvas.addEventListener("webglcontextlost", (event) => event.preventDefault());
     this.canvas.addEventListener("webglcontextrestored", () => {
@@ -68,7 +70,9 @@ export class Viewer {
     const wide = this.canvas.clientWidth / this.canvas.clientHeight || 1;
     // Along one axis: the middle of the view and the eye's depth, at which two opposite edges of the field touch the places.
     const between = (/** @type {number[]} */ axis, /** @type {number} */ slope) => {
-      const [high, low] = [1, -1].map((side) => quantile((place) => side * dot(place, axis) + slope * dot(place, back), 1 - strays));
+      const [high, low] = [1, -1].map((side) =>
+        quantile((place) => side * dot(place, axis) + slope * dot(place, back), 1 - strays),
+      );
       return [(high - low) / 2, (high + low) / 2 / slope];
     };
     const [[x, eyeForWidth], [y, eyeForHeight]] = [between(right, (0.92 * wide) / FOCAL), between(up, 0.86 / FOCAL)];
@@ -86,7 +90,7 @@ export class Viewer {
   pan(dx, dy) {
     const [right, up] = this.orbit.axes();
     this.target = plus(plus(this.target, right, dx * this.pixel()), up, -dy * this.pixel());
-    this.invalidate(true);
+    this.invalidate();
   }
 
   /** Keeps the place under the pointer where it is. @param {number} factor @param {number} x @param {number} y */
@@ -97,9 +101,9 @@ export class Viewer {
     this.distance = distance;
   }
 
-  /** Gives the shapes their colours, and the view to draw them in. @param {number} most Points.
+  /** Gives the shapes their colours, and the view to draw them in. @param {boolean} withPoints
    * @returns {import("./renderer.js").View} */
-  prepare(most) {
+  prepare(withPoints) {
     const { scene, show, selected } = this;
     const [axes, zenith] = [this.orbit.axes(), this.orbit.zenith];
     const eye = plus(this.target, axes[2], this.distance);
@@ -110,7 +114,7 @@ export class Viewer {
     });
     const heights = scene.sample.map((place) => dot(place, zenith));
     const [low, high] = [Math.min(...heights), Math.max(...heights)];
-    const points = show.points ? Math.min(most, scene.points.length / 4) : 0;
+    const points = show.points && withPoints ? scene.points.length / 4 : 0;
     // Points that stand alone must cover the surface. Over a surface they leave it in sight.
     const spacing = (show.surfaces && !this.deviationRange ? 0.3 : 0.7) / Math.sqrt(Math.max(points, 1));
     return {
@@ -121,41 +125,56 @@ export class Viewer {
       far: this.distance + 4,
       cut: [...zenith, this.level < 1 ? low + this.level * (high - low) : 9],
       points,
-      pointSize: [(spacing * FOCAL * this.canvas.height) / 2, (show.surfaces && !this.deviationRange ? 1.2 : 1.8) * this.density],
+      pointSize: [
+        (spacing * FOCAL * this.canvas.height) / 2,
+        (show.surfaces && !this.deviationRange ? 1.2 : 1.8) * this.density,
+      ],
       surfaces: show.surfaces,
       deviationRange: this.deviationRange / scene.data.frame.side,
       selected,
     };
   }
 
-  /** @param {boolean} moving */
-  invalidate(moving = false) {
-    if (!this.pending) requestAnimationFrame(() => this.draw(moving && this.slow));
-    this.pending = true;
+  invalidate() {
+    this.canvas.ariaBusy = "true";
+    cancelAnimationFrame(this.request);
+    this.request = requestAnimationFrame(() => this.draw());
   }
 
-  /** @param {boolean} rough */
-  draw(rough) {
-    const started = performance.now();
-    this.pending = false;
-    clearTimeout(this.refinement);
-    this.renderer.draw(this.prepare(rough ? FEW_POINTS : Infinity), this.canvas.width, this.canvas.height);
-    if (rough) this.refinement = setTimeout(() => this.invalidate(), 250);
-    else requestAnimationFrame(() => requestAnimationFrame(() => (this.slow = performance.now() - started > 2 * SLOW_FRAME)));
-
+  draw() {
+    const view = this.prepare(true);
+    this.renderer.begin(view, this.canvas.width, this.canvas.height);
+    this.addPoints(0, view.points);
     const pixel = this.pixel() * this.scene.data.frame.side;
     const length = roundDown(140 * pixel);
     byId("scale").style.width = `${length / pixel}px`;
     byId("scale").textContent = `${significant(length, 1)} ${this.scene.data.unit ?? ""}`;
   }
 
+  /** Draws a batch, and sees to the rest. @param {number} first @param {number} end */
+  addPoints(first, end) {
+    const [count, started] = [Math.min(this.batch, end - first), performance.now()];
+    this.renderer.drawPoints(first, count);
+    this.renderer.finish();
+    const rate = count / Math.max(1, performance.now() - started);
+    if (count >= LEAST_BATCH) this.batch = Math.max(LEAST_BATCH, Math.round(rate * FRAME_TIME));
+    this.canvas.ariaBusy = String(first + count < end);
+    cancelAnimationFrame(this.request);
+    if (first + count < end) this.request = requestAnimationFrame(() => this.addPoints(first + count, end));
+  }
+
   /** The row that shows nearest to a place on the canvas, or -1. @param {number} x @param {number} y */
   pick(x, y) {
     const { width, height } = this.canvas;
     const side = 2 * PICK_RADIUS + 1;
-    const [left, bottom] = [x * this.density, height - y * this.density].map((middle) => Math.round(middle) - PICK_RADIUS);
-    const rows = this.renderer.rowsIn(this.prepare(Infinity), width, height, [left, bottom, side, side]);
-    const off = (/** @type {number} */ index) => Math.hypot((index % side) - PICK_RADIUS, Math.floor(index / side) - PICK_RADIUS);
+    const [left, bottom] = [x * this.density, height - y * this.density].map(
+      (middle) => Math.round(middle) - PICK_RADIUS,
+    );
+    const view = this.prepare(true);
+    const rows = this.renderer.rowsIn(view, width, height, [left, bottom, side, side]);
+    this.invalidate();
+    const off = (/** @type {number} */ index) =>
+      Math.hypot((index % side) - PICK_RADIUS, Math.floor(index / side) - PICK_RADIUS);
     const hits = [...rows.keys()].filter((index) => rows[index] >= 0).sort((a, b) => off(a) - off(b));
     return rows[hits[0]] ?? -1;
   }
@@ -165,7 +184,7 @@ export class Viewer {
     const [width, height] = [160, 100];
     this.show.cutaway = cutaway;
     const pixels = new Map();
-    for (const row of this.renderer.rowsIn(this.prepare(0), width, height, [0, 0, width, height])) {
+    for (const row of this.renderer.rowsIn(this.prepare(false), width, height, [0, 0, width, height])) {
       pixels.set(row, (pixels.get(row) ?? 0) + 1);
     }
     return [...pixels].filter(([row, count]) => row >= 0 && count >= 8).length;

@@ -4,6 +4,9 @@ use glam::{DVec2, DVec3};
 /// A whole turn of an angular parameter.
 pub(crate) const TURN: f64 = 360.0;
 
+/// A torus's boundary keeps this share of its tube's radius away from its axis.
+const LEAST_THROAT: f64 = 0.01;
+
 /// The map between a surface and its parameters (u, v), as [`Boundary`] defines them.
 #[derive(Clone, Copy, Debug)]
 pub struct Chart {
@@ -39,6 +42,19 @@ impl Chart {
             Surface::Cone(_) => &[0.0],
             Surface::Sphere(_) => &[-90.0, 90.0],
             _ => &[],
+        }
+    }
+
+    /// The least and greatest v, unless it comes round again. A torus whose tube crosses its axis stops short of that.
+    pub(crate) fn range_of_v(&self) -> Option<[f64; 2]> {
+        match self.surface {
+            Surface::Plane(_) | Surface::Cylinder(_) => Some([f64::MIN, f64::MAX]),
+            Surface::Cone(_) => Some([0.0, f64::MAX]),
+            Surface::Sphere(_) => Some([-90.0, 90.0]),
+            Surface::Torus(torus) => {
+                let limit = (LEAST_THROAT - torus.major_radius / torus.minor_radius).acos().to_degrees();
+                limit.is_finite().then_some([-limit, limit])
+            }
         }
     }
 

@@ -79,11 +79,7 @@ fn untangle(own: &Footprint, rings: &[Vec<DVec2>]) -> Vec<Patch> {
 /// The least and greatest (u, v) that the chart has.
 fn domain(own: &Footprint) -> [DVec2; 2] {
     let turn = |seam: Option<f64>| seam.map_or([f64::MIN, f64::MAX], |start| [start, start + TURN]);
-    let v = match *own.sheet.chart.poles() {
-        [apex] => [apex, f64::MAX],
-        [south, north] => [south, north],
-        _ => turn(own.sheet.seams[1]),
-    };
+    let v = own.sheet.chart.range_of_v().unwrap_or(turn(own.sheet.seams[1]));
     [0, 1].map(|end| DVec2::new(turn(own.sheet.seams[0])[end], v[end]))
 }
 

@@ -15,6 +15,8 @@ pub const REACH: f64 = 1.5;
 const CUT: f64 = 0.1;
 /// Points within this many standard deviations of both surfaces may have gone to either.
 const AMBIGUITY: f64 = 2.5;
+/// A shallow crease spreads those points over a band, but moves an outline by no more than this many slacks for it.
+const MAX_SPREAD: f64 = 1.5;
 /// The sine of the shallowest crease between kinds that cannot be tangent: 2°.
 const SHALLOW: f64 = 0.035;
 /// The same for kinds that often are, where the fitted surfaces cross at random: 12°.
@@ -92,12 +94,12 @@ fn contact<'a>(own: &Footprint, ring: &[Node], node: usize, neighbour: &'a Footp
     let nearby = |step: usize| ring[(node + ring.len() + step - 2) % ring.len()];
     let (Node { at, slack }, surface) = (nearby(2), &neighbour.sheet.chart.surface);
     let (level, gradient) = Guide::Crease(surface).level(&own.sheet, at);
-    let blur = AMBIGUITY * (own.noise + neighbour.noise);
+    let blur = AMBIGUITY * (own.noise + neighbour.noise.min(2.0 * own.noise));
     let slope = gradient.length();
     if level.abs() > REACH * slack * slope + blur {
         return None;
     }
-    let (step, blur) = (-gradient * level / (slope * slope), blur / slope);
+    let (step, blur) = (-gradient * level / (slope * slope), (blur / slope).min(blur + MAX_SPREAD * slack));
     let inward = (nearby(4).at - nearby(0).at).perp_dot(step) > 0.0;
     let reach = REACH * slack + blur;
     if inward && step.length() > CUT * slack + blur {

@@ -12,6 +12,8 @@ use crate::trace::{Node, trace};
 const SAMPLE: usize = 400;
 /// A hole or an island whose area is below this many squares of its slack is an accident of sampling.
 const SPECK: f64 = 2.5;
+/// But an island with this many nodes is a thin strip.
+const STRIP: usize = 12;
 /// A ring's slack is at most this share of the root of its area, or a small square would pass for a triangle.
 const MAX_SLACK: f64 = 0.25;
 
@@ -67,7 +69,7 @@ fn without_specks(rings: Vec<Vec<Node>>) -> Vec<Vec<Node>> {
     let largest = areas.iter().copied().fold(0.0, f64::max);
     let significant = |(mut ring, area): (Vec<Node>, f64)| {
         let slack = if area < 0.0 { ring.iter().map(|node| node.slack).fold(0.0, f64::max) } else { mean_slack(&ring) };
-        let kept = area.abs() >= (SPECK * slack.powi(2)).min(largest / 20.0);
+        let kept = area.abs() >= (SPECK * slack.powi(2)).min(largest / 20.0) || (area > 0.0 && ring.len() >= STRIP);
         ring.iter_mut().for_each(|node| node.slack = node.slack.min(MAX_SLACK * area.abs().sqrt()));
         kept.then_some(ring)
     };

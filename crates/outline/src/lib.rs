@@ -13,9 +13,11 @@
 //! assert!((found.model.shapes[0].area.unwrap() - 8.0).abs() < 0.01);
 //! ```
 
+mod alpha;
 mod chart;
 mod clip;
 mod contact;
+mod delaunay;
 mod footprint;
 mod guide;
 mod measure;

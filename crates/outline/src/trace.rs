@@ -1,19 +1,15 @@
 //! The raw outline of a shape: the edge of an alpha shape of its rim points, with alpha following the local spacing.
 
-use glam::DVec2;
-use spade::handles::{DirectedEdgeHandle, VertexHandle};
-use spade::{DelaunayTriangulation, Point2, Triangulation};
+use std::f64::consts::TAU;
 
+use glam::DVec2;
+
+use crate::alpha::{HOLE_RATIO, alphas};
+use crate::delaunay::Delaunay;
 use crate::raster::{Cell, Raster};
 
-type Delaunay = DelaunayTriangulation<Point2<f64>>;
-type Vertex<'a> = VertexHandle<'a, Point2<f64>>;
-type Edge<'a> = DirectedEdgeHandle<'a, Point2<f64>, (), (), ()>;
-
-/// An empty circle is a hole once it is this many times as wide as is usual nearby. Chance makes one in a million.
-const HOLE_RATIO: f64 = 2.6;
-/// No empty circle whose radius is above this share of the shape's length or girth is filled: a thin ring is not a disc.
-const WIDEST_SPAN: f64 = 1.0 / 6.0;
+/// A hole must be this many times as wide as any gap beside it.
+const PORE: f64 = 1.5;
 /// How far the raw outline strays from a straight edge, as a share of alpha.
 const RAGGEDNESS: f64 = 0.8;
 /// The blur of an edge, in standard deviations of the noise.
@@ -30,104 +26,93 @@ pub struct Node {
 /// Closed rings with the shape on their left. Marks in `raster` the empty cells that they enclose.
 /// `girth` is the way round the surface.
 pub fn trace(raster: &mut Raster, rim: &[DVec2], noise: f64, girth: f64) -> Vec<Vec<Node>> {
-    let rim = rim.iter().map(|spot| spade::mitigate_underflow(Point2::new(spot.x, spot.y))).collect();
-    let Ok(mesh) = Delaunay::bulk_load(rim) else { return Vec::new() };
-    let gaps = gaps(&mesh, raster);
+    let mesh = Delaunay::new(rim);
+    let gaps: Vec<_> = mesh.faces().iter().map(|face| gap(face.map(|vertex| rim[vertex]), raster)).collect();
     let alphas = alphas(&mesh, &gaps, raster, girth);
+    let faces = || mesh.faces().iter().zip(&gaps);
+    let mut kept: Vec<_> = faces().map(|(face, &gap)| face.iter().any(|&vertex| gap <= alphas[vertex])).collect();
+    fill_pores(&mesh, &gaps, &mut kept);
 
-    let mut kept = vec![false; gaps.len()];
-    let mut widest = vec![0.0f64; alphas.len()];
-    for face in mesh.inner_faces() {
-        let (gap, corners) = (gaps[face.index()], face.vertices().map(|vertex| vertex.index()));
-        if corners.iter().any(|&corner| gap <= alphas[corner]) {
-            kept[face.index()] = true;
-            corners.iter().for_each(|&corner| widest[corner] = widest[corner].max(gap));
-            if gap > raster.grain {
-                let [a, b, c] = face.positions().map(place);
-                raster.span(a.min(b).min(c), a.max(b).max(c));
-            }
+    for ((face, &gap), &kept) in faces().zip(&kept) {
+        if kept && gap > raster.grain {
+            let [a, b, c] = face.map(|vertex| rim[vertex]);
+            raster.span(a.min(b).min(c), a.max(b).max(c));
         }
     }
-    let node = |vertex: Vertex| {
-        let widest = widest[vertex.index()];
-        let alpha = alphas[vertex.index()].clamp(widest, 2.0 * widest).max(raster.grain);
-        Node { at: place(vertex.position()), slack: RAGGEDNESS * alpha + BLUR * noise }
+    let widest = widest_gaps(&mesh, &gaps, &kept);
+    let node = |vertex: usize| {
+        let alpha = alphas[vertex].clamp(widest[vertex], 2.0 * widest[vertex]).max(raster.grain);
+        Node { at: rim[vertex], slack: RAGGEDNESS * alpha + BLUR * noise }
     };
     rings(&mesh, &kept, node)
 }
 
-/// For each face, the radius of the empty circle through its corners, or its longest edge if that is less.
+/// The radius of the empty circle through the corners of a face, or its longest edge if that is less.
 /// Where the raster shows that the circle holds points, the usual radius for the grain instead.
-fn gaps(mesh: &Delaunay, raster: &Raster) -> Vec<f64> {
-    let mut gaps = vec![f64::INFINITY; mesh.num_all_faces()];
-    for face in mesh.inner_faces() {
-        let (center, squared) = face.circumcircle();
-        let filled = raster.at(place(face.center())) == Cell::Solid || raster.at(place(center)) >= Cell::Rim;
-        let longest = face.adjacent_edges().map(|edge| edge.length_2()).into_iter().fold(0.0, f64::max);
-        let radius = squared.min(longest).sqrt();
-        gaps[face.index()] = if filled { radius.min(raster.grain / HOLE_RATIO) } else { radius };
-    }
-    gaps
+fn gap([a, b, c]: [DVec2; 3], raster: &Raster) -> f64 {
+    let (b, c) = (b - a, c - a);
+    let center = (c * b.length_squared() - b * c.length_squared()).perp() / (2.0 * c.perp_dot(b));
+    let longest = b.length_squared().max(c.length_squared()).max(b.distance_squared(c));
+    let radius = center.length_squared().min(longest).sqrt();
+    let filled = raster.at(a + (b + c) / 3.0) == Cell::Solid || raster.at(a + center) >= Cell::Rim;
+    if filled { radius.min(raster.grain / HOLE_RATIO) } else { radius }
 }
 
-/// For each vertex, the radius of the widest empty circle that is still part of the shape.
-///
-/// Near solid cells their counts tell. Elsewhere, the widest gap at a vertex inside the shape is the spacing
-/// there, across scan lines if there are any. Low quantiles over the neighbours discard the gaps at edges.
-/// High ones then let a sparse area reach a dense one.
-fn alphas(mesh: &Delaunay, gaps: &[f64], raster: &Raster, girth: f64) -> Vec<f64> {
-    let mut spacings = vec![0.0f64; mesh.num_vertices()];
-    let mut links = vec![0; mesh.num_vertices() + 1];
-    let mut neighbours = Vec::with_capacity(mesh.num_directed_edges() + mesh.num_vertices());
-    for vertex in mesh.vertices() {
-        let index = vertex.index();
-        if let Some(grain) = raster.grain_near(place(vertex.position())) {
-            spacings[index] = grain / HOLE_RATIO;
-        } else {
-            neighbours.push(index);
-            for edge in vertex.out_edges() {
-                spacings[index] = spacings[index].max(gaps[edge.face().index()]);
-                neighbours.push(edge.to().index());
+/// Keeps each hole that is hardly wider than a gap beside it. Such holes line the border of a dense area and a sparse one.
+fn fill_pores(mesh: &Delaunay, gaps: &[f64], kept: &mut [bool]) {
+    let widest = widest_gaps(mesh, gaps, kept);
+    let mut seen = kept.to_vec();
+    let mut hole = Vec::new();
+    for start in 0..kept.len() {
+        if std::mem::replace(&mut seen[start], true) {
+            continue;
+        }
+        hole.clear();
+        hole.push(start);
+        let (mut done, mut width, mut beside) = (0, 0.0f64, 0.0f64);
+        while let Some(&face) = hole.get(done) {
+            done += 1;
+            width = width.max(gaps[face]);
+            for edge in 3 * face..3 * face + 3 {
+                beside = beside.max(widest[mesh.starts[edge]]);
+                match mesh.twin(edge).map(|twin| twin / 3) {
+                    None => width = f64::INFINITY,
+                    Some(next) => hole.extend((!std::mem::replace(&mut seen[next], true)).then_some(next)),
+                }
             }
         }
-        links[index + 1] = neighbours.len();
+        if width < PORE * beside {
+            hole.iter().for_each(|&face| kept[face] = true);
+        }
     }
-    let [low, high]: [fn(usize) -> usize; 2] = [|count| count / 3, |count| count.saturating_sub(2)];
-    let mut nearby = Vec::new();
-    for rank in [low, low, high, high] {
-        let ranked = |(link, &own): (&[usize], &f64)| {
-            nearby.clear();
-            nearby.extend(neighbours[link[0]..link[1]].iter().map(|&neighbour| spacings[neighbour]));
-            nearby.sort_unstable_by(f64::total_cmp);
-            nearby.get(rank(nearby.len())).copied().unwrap_or(own)
-        };
-        spacings = links.windows(2).zip(&spacings).map(ranked).collect();
+}
+
+/// For each vertex, the widest gap among its kept faces.
+fn widest_gaps(mesh: &Delaunay, gaps: &[f64], kept: &[bool]) -> Vec<f64> {
+    let mut widest = vec![0.0f64; mesh.places.len()];
+    for ((face, &gap), _) in mesh.faces().iter().zip(gaps).zip(kept).filter(|(_, kept)| **kept) {
+        face.iter().for_each(|&vertex| widest[vertex] = widest[vertex].max(gap));
     }
-    let widest = WIDEST_SPAN * (raster.bounds[1] - raster.bounds[0]).max_element().min(girth);
-    spacings.iter().map(|spacing| (HOLE_RATIO * spacing).min(widest).max(raster.grain)).collect()
+    widest
 }
 
 /// Walks round the kept faces. Where they touch at a vertex, the walk keeps to one hole.
-fn rings(mesh: &Delaunay, kept: &[bool], node: impl Fn(Vertex) -> Node) -> Vec<Vec<Node>> {
-    let is_kept = |edge: Edge| kept[edge.face().index()];
-    let mut walked = vec![false; mesh.num_directed_edges()];
-    let mut rings = Vec::new();
-    for mut edge in mesh.directed_edges().filter(|&edge| is_kept(edge) && !is_kept(edge.rev())) {
-        let mut ring = Vec::new();
-        while !std::mem::replace(&mut walked[edge.index()], true) {
-            ring.push(node(edge.from()));
-            edge = edge.rev().ccw();
-            while !is_kept(edge) {
-                edge = edge.ccw();
-            }
-        }
-        if !ring.is_empty() {
-            rings.push(ring);
-        }
-    }
-    rings
-}
-
-fn place(point: Point2<f64>) -> DVec2 {
-    DVec2::new(point.x, point.y)
+fn rings(mesh: &Delaunay, kept: &[bool], node: impl Fn(usize) -> Node) -> Vec<Vec<Node>> {
+    let borders = |edge: &usize| kept[edge / 3] && !mesh.twin(*edge).is_some_and(|twin| kept[twin / 3]);
+    let ends = |edge: usize| (mesh.starts[edge], mesh.starts[mesh.next(edge)]);
+    let mut edges: Vec<_> = (0..mesh.starts.len()).filter(borders).map(ends).collect();
+    edges.sort_unstable();
+    let successor = |(from, to): (usize, usize)| {
+        let way = |vertex: usize| mesh.places[vertex] - mesh.places[to];
+        let turn = |edge: usize| way(from).angle_to(way(edges[edge].1)).rem_euclid(TAU);
+        let onward = (edges.partition_point(|edge| edge.0 < to)..edges.len()).take_while(|&edge| edges[edge].0 == to);
+        onward.min_by(|&a, &b| turn(a).total_cmp(&turn(b)))
+    };
+    let mut walked = vec![false; edges.len()];
+    let ring = |first: usize| {
+        let walk = std::iter::successors(Some(first), |&edge| successor(edges[edge]));
+        let fresh = walk.take_while(|&edge| !std::mem::replace(&mut walked[edge], true));
+        fresh.map(|edge| node(edges[edge].0)).collect::<Vec<_>>()
+    };
+    (0..edges.len()).map(ring).filter(|ring| !ring.is_empty()).collect()
 }

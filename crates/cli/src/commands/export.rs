@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::ValueHint;
 use clap::builder::RangedU64ValueParser;
-use gaussmap::SavedModel;
+use gaussmap::{DVec3, SavedModel};
 use gaussmap::export::MAX_SAMPLE;
 
 use crate::args::{Outputs, Units};
@@ -19,6 +19,9 @@ pub struct Export {
     outputs: Outputs<SavedModel>,
     #[command(flatten)]
     units: Units,
+    /// Measure all coordinates from this point, for programs that cannot hold survey coordinates
+    #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true)]
+    origin: Option<DVec3>,
     /// How many points a sampled cloud has [default: as many as the shapes had, up to ten million]
     #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..=MAX_SAMPLE as u64))]
     points: Option<usize>,
@@ -32,7 +35,14 @@ impl Export {
         self.outputs.check(std::slice::from_ref(&self.model))?;
         let mut saved = SavedModel { points: self.points, seed: self.seed, ..SavedModel::load(&self.model)? };
         self.units.apply(&mut saved.model.units);
+        self.origin.into_iter().for_each(|origin| saved.model.move_origin(origin));
         self.outputs.save(&saved)?;
         Ok(write!(out, "{saved}")?)
     }
+}
+
+fn point(text: &str) -> Result<DVec3, &'static str> {
+    let numbers: Option<Vec<f64>> = text.split(',').map(|word| word.trim().parse().ok()).collect();
+    let point = numbers.and_then(|numbers| <[f64; 3]>::try_from(numbers).ok()).map(DVec3::from);
+    point.filter(|point| point.is_finite()).ok_or("a point is three numbers with commas between them")
 }

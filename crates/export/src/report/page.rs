@@ -45,11 +45,17 @@ impl<T: Serialize> Page<'_, T> {
         for (id, bytes) in self.arrays {
             writeln!(out, "<script type=\"text/plain\" id=\"{id}\">{}</script>", BASE64_STANDARD.encode(bytes))?;
         }
-        // The modules become one, so they have nothing left to import.
-        let lines = SHARED.iter().chain(self.scripts).flat_map(|script| script.lines());
-        let script: Vec<_> = lines.filter(|line| !line.starts_with("import ")).collect();
-        writeln!(out, "<script type=\"module\">\n{}\n</script>\n</html>", script.join("\n"))
+        let script: String = SHARED.iter().chain(self.scripts).flat_map(|module| without_imports(module)).collect();
+        writeln!(out, "<script type=\"module\">\n{script}</script>\n</html>")
     }
+}
+
+/// The modules become one, so they have nothing left to import.
+fn without_imports(module: &str) -> impl Iterator<Item = &str> {
+    module.split("\nimport ").enumerate().map(|(index, rest)| match rest.split_once(';') {
+        Some((_, after)) if index > 0 => after,
+        _ => rest,
+    })
 }
 
 /// Without a `<`, no text in the value can end its element.

@@ -27,7 +27,7 @@ const PAGE_BYTES: usize = 13_000_000;
 const SHAPE_BYTES: usize = 480;
 const POINT_BYTES: usize = 12;
 /// The least and most points that are shown of a large cloud. More would delay the page without graphics hardware.
-const POINTS: [usize; 2] = [50_000, 400_000];
+const POINTS: [usize; 2] = [50_000, 300_000];
 /// A point's deviation is stored in this many steps to its shape's RMS.
 const STEPS_PER_RMS: f64 = 24.0;
 /// Points without a shape are shaded once and for all, as if lit from here.

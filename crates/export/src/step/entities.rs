@@ -39,13 +39,11 @@ impl<T: Display> Display for List<'_, T> {
 pub struct Entities<'a> {
     out: &'a mut dyn Write,
     count: u64,
-    /// The point of the model that is the origin of the part.
-    pub origin: DVec3,
 }
 
 impl<'a> Entities<'a> {
-    pub fn new(out: &'a mut dyn Write, origin: DVec3) -> Self {
-        Self { out, count: 0, origin }
+    pub fn new(out: &'a mut dyn Write) -> Self {
+        Self { out, count: 0 }
     }
 
     pub fn add(&mut self, entity: Arguments) -> io::Result<Id> {

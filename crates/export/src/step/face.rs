@@ -14,18 +14,18 @@ use crate::number::Real;
 
 /// A shape as one body, with a shell of one face for each patch.
 pub fn body(file: &mut Entities, face: &Face) -> io::Result<Id> {
-    let chart = Chart::new(face.shape.surface.scaled_and_shifted(1.0, -file.origin), face.boundary);
-    let (surface, name) = (surface(file, &chart, face)?, face.name());
+    let (surface, name) = (surface(file, face)?, face.name());
     let mut shells = Vec::new();
     for patch in &face.boundary.patches {
-        let bounds = Topology { file, chart: &chart, vertices: HashMap::new(), edges: HashMap::new() }.bounds(patch)?;
+        let bounds = Topology { file, chart: &face.chart, vertices: HashMap::new(), edges: HashMap::new() }.bounds(patch)?;
         let face = file.add(format_args!("ADVANCED_FACE('{name}',{},{surface},.T.)", List(&bounds)))?;
         shells.push(file.add(format_args!("OPEN_SHELL('{name}',({face}))"))?);
     }
     file.add(format_args!("SHELL_BASED_SURFACE_MODEL('{name}',{})", List(&shells)))
 }
 
-fn surface(file: &mut Entities, chart: &Chart, face: &Face) -> io::Result<Id> {
+fn surface(file: &mut Entities, face: &Face) -> io::Result<Id> {
+    let chart = &face.chart;
     // A cone is placed by its widest section, since the apex of a slight taper lies far away.
     let widest =
         face.boundary.patches.iter().flat_map(|patch| &patch.outer).map(|corner| corner[1]).fold(0.0, f32::max);
