@@ -1,7 +1,8 @@
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// Shapes that stand in one relation to each other, within their error bars.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Family {
     /// Its index in the model.
     pub id: usize,
@@ -15,7 +16,7 @@ pub struct Family {
 }
 
 /// What the shapes of a [`Family`] have in common.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Relation {
     /// One direction, of normals and axes alike. Every shape but a sphere is in one such family, if only by itself.

@@ -1,3 +1,4 @@
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{Boundary, DVec3, End, Family, Sigma, Surface};
@@ -6,7 +7,7 @@ use crate::{Boundary, DVec3, End, Family, Sigma, Surface};
 pub const UNLABELLED: i32 = -1;
 
 /// The shapes of a cloud. Its serde form is the `.json` model.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Model {
     /// The version of this layout: [`Model::FORMAT`].
     pub format: u32,
@@ -45,7 +46,7 @@ impl Model {
 }
 
 /// One physical surface.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Shape {
     /// Its index in the model, and the label of its points.
     pub id: usize,

@@ -1,7 +1,8 @@
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// The standard errors of a surface's parameters. Those that its kind lacks are `None`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Sigma {
     /// Of a plane's `point` along its normal, of a cylinder's `point` across its axis, or of an `apex` or `center`:
     /// the root of the summed variances of the coordinates.

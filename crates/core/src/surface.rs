@@ -1,10 +1,11 @@
 use std::fmt;
 
 use glam::DVec3;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// The kinds of surface, simplest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[allow(missing_docs)]
 pub enum Kind {
@@ -41,51 +42,60 @@ impl std::str::FromStr for Kind {
 }
 
 /// An unbounded plane.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Plane {
     /// A point on the plane.
+    #[schemars(with = "[f64; 3]")]
     pub point: DVec3,
     /// A unit normal.
+    #[schemars(with = "[f64; 3]")]
     pub normal: DVec3,
 }
 
 /// A sphere.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Sphere {
     /// Its centre.
+    #[schemars(with = "[f64; 3]")]
     pub center: DVec3,
     /// Its radius.
     pub radius: f64,
 }
 
 /// An unbounded circular cylinder.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Cylinder {
     /// A point on the axis.
+    #[schemars(with = "[f64; 3]")]
     pub point: DVec3,
     /// The unit direction of the axis.
+    #[schemars(with = "[f64; 3]")]
     pub axis: DVec3,
     /// Its radius.
     pub radius: f64,
 }
 
 /// One nappe of a circular cone.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Cone {
     /// Its tip.
+    #[schemars(with = "[f64; 3]")]
     pub apex: DVec3,
     /// The unit direction from the apex into the cone.
+    #[schemars(with = "[f64; 3]")]
     pub axis: DVec3,
     /// The angle between the axis and the surface, between 0 and 90.
     pub half_angle_deg: f64,
 }
 
 /// The surface that a circle sweeps about an axis in its plane.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Torus {
     /// The centre of the spine, which is the path of the swept circle's centre.
+    #[schemars(with = "[f64; 3]")]
     pub center: DVec3,
     /// The unit normal of the spine's plane.
+    #[schemars(with = "[f64; 3]")]
     pub axis: DVec3,
     /// The radius of the spine.
     pub major_radius: f64,
@@ -94,7 +104,7 @@ pub struct Torus {
 }
 
 /// A surface of any kind.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "lowercase")]
 #[allow(missing_docs)]
 pub enum Surface {

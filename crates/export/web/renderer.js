@@ -18,6 +18,7 @@ import { FRAGMENT_SHADER, SHAPES_PER_LINE, VERTEX_SHADER } from "./shaders.js";
 export class Renderer {
   /** @param {WebGL2RenderingContext} gl @param {import("./scene.js").Scene} scene */
   constructor(gl, scene) {
+    /** @type {WebGL2RenderingContext} */
     this.gl = gl;
     this.scene = scene;
     this.program = this.link();
@@ -26,8 +27,8 @@ export class Renderer {
     gl.vertexAttribPointer(1, 1, gl.BYTE, false, 0, 0);
     gl.enableVertexAttribArray(1);
     this.meshes = this.vertexArray(scene.vertices);
-    this.triangles = this.upload(gl.ELEMENT_ARRAY_BUFFER, scene.triangles);
-    this.outline = this.upload(gl.ELEMENT_ARRAY_BUFFER, scene.outline);
+    this.triangles = this.upload(gl.ELEMENT_ARRAY_BUFFER, scene.indices.triangles);
+    this.outline = this.upload(gl.ELEMENT_ARRAY_BUFFER, scene.indices.outline);
 
     this.lines = Math.ceil((scene.shapes.length + 1) / SHAPES_PER_LINE);
     this.texels = new Float32Array(12 * SHAPES_PER_LINE * this.lines);
@@ -111,10 +112,10 @@ export class Renderer {
     if (view.surfaces) {
       gl.uniform1i(at("layer"), 1);
       gl.bindBuffer(gl.ELEMENT_ARRAY_BUFFER, this.triangles);
-      gl.drawElements(gl.TRIANGLES, scene.triangles.length, gl.UNSIGNED_INT, 0);
+      gl.drawElements(gl.TRIANGLES, scene.indices.triangles.length, gl.UNSIGNED_INT, 0);
       gl.uniform1i(at("layer"), 2);
       gl.bindBuffer(gl.ELEMENT_ARRAY_BUFFER, this.outline);
-      gl.drawElements(gl.LINES, scene.outline.length, gl.UNSIGNED_INT, 0);
+      gl.drawElements(gl.LINES, scene.indices.outline.length, gl.UNSIGNED_INT, 0);
     }
     gl.bindVertexArray(this.cloud);
     gl.uniform1i(at("layer"), 0);

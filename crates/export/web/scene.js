@@ -29,7 +29,7 @@ export class Scene {
     const { columns, rows, forms, unit } = this.data;
     this.shapes = forms;
     rows.forEach((row, index) => columns.forEach((name, column) => (forms[index][name] = row[column])));
-    [this.triangles, this.outline] = decodeTriangles(new Uint8Array(readArray("triangles")));
+    this.indices = decodeTriangles(new Uint8Array(readArray("triangles")));
 
     const sampled = this.points.length > 0 ? this.points : this.vertices;
     const stride = 4 * Math.ceil(sampled.length / 4 / LAYOUT_SAMPLE);
@@ -86,7 +86,7 @@ function placeAt(vertices, at) {
 }
 
 /** The vertices of the triangles, and of the edges of the outlines. The code is described where it is written.
- * @param {Uint8Array} bytes @returns {[Uint32Array, Uint32Array]} */
+ * @param {Uint8Array} bytes @returns {{triangles: Uint32Array, outline: Uint32Array}} */
 function decodeTriangles(bytes) {
   const [corners, starts] = [/** @type {number[]} */ ([]), /** @type {number[]} */ ([])];
   let [unused, code, shift] = [0, 0, 0];
@@ -99,5 +99,5 @@ function decodeTriangles(bytes) {
     code = shift = 0;
   }
   const edges = starts.flatMap((start) => [corners[start], corners[start % 3 === 2 ? start - 2 : start + 1]]);
-  return [Uint32Array.from(corners), Uint32Array.from(edges)];
+  return { triangles: Uint32Array.from(corners), outline: Uint32Array.from(edges) };
 }

@@ -13,7 +13,7 @@ const FEWEST_CORNERS: usize = 24;
 const ROUNDNESS: f64 = 1e-3;
 
 /// The centre and radius of the circle that the ring at `index` of a flat patch stands for, if it is one, and stays
-/// clear of the other rings. The circle has the ring's area.
+/// clear of the other rings.
 pub fn roundel(chart: &Chart, patch: &Patch, index: usize) -> Option<(DVec2, f64)> {
     let ring = patch.rings().nth(index).filter(|ring| ring.len() >= FEWEST_CORNERS && !chart.angular()[0])?;
     let corners: Vec<_> = ring.iter().map(widen).collect();
@@ -30,7 +30,7 @@ pub fn roundel(chart: &Chart, patch: &Patch, index: usize) -> Option<(DVec2, f64
             || distance_from_segment(center, a, b) > radius + clearance
     };
     let mut others = patch.rings().enumerate().filter(|(other, _)| *other != index).flat_map(|(_, ring)| edges(ring));
-    others.all(clear).then(|| (center, (crate::footprint::signed_area(&corners).abs() * 2.0 / TAU).sqrt()))
+    others.all(clear).then_some((center, radius))
 }
 
 /// The centre and radius of Kåsa's algebraic fit.
