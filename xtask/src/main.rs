@@ -1,9 +1,11 @@
 //! The project's chores: `cargo xtask --help`.
 
 mod package;
+mod picture;
 mod python;
 mod speed;
 mod test;
+mod web;
 
 use std::path::Path;
 
@@ -18,12 +20,14 @@ enum Task {
     Test(test::Test),
     Package(package::Package),
     Speed(speed::Speed),
+    Picture(picture::Picture),
 }
 
 fn main() -> Result<()> {
     let shell = Shell::new()?;
     shell.change_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(".."));
     match Task::parse() {
+        Task::Picture(task) => task.run(&shell),
         Task::Test(task) => task.run(&shell),
         Task::Package(task) => task.run(&shell),
         Task::Speed(task) => task.run(&shell),

@@ -1,7 +1,7 @@
 use anyhow::Result;
 use xshell::{Shell, cmd};
 
-use crate::python;
+use crate::{python, web};
 
 /// Check the formatting, lint, and run every test.
 #[derive(clap::Args)]
@@ -21,6 +21,7 @@ impl Test {
             cmd!(shell, "{python} -m ruff format --check").run()?;
             cmd!(shell, "{python} -m ruff check").run()?;
             cmd!(shell, "{python} -m mypy").run()?;
+            web::check(shell)?;
             cmd!(shell, "cargo clippy --locked --workspace --all-targets -- --deny warnings").run()?;
             cmd!(shell, "cargo test {packages...}").run()?;
         }

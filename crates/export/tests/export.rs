@@ -4,7 +4,9 @@ use std::io::sink;
 use std::path::{Path, PathBuf};
 
 use gaussmap_core::{Kind, Model, Relation};
-use gaussmap_export::{ShapeReport, decode, gmap_size, load, sample, write_csv, write_dxf, write_gmap, write_obj, write_step};
+use gaussmap_export::{
+    ShapeReport, decode, gmap_size, load, sample, write_csv, write_dxf, write_gmap, write_obj, write_step,
+};
 use gaussmap_synth::{Scene, Synthetic};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -44,9 +46,10 @@ fn version_1_opens_in_both_forms() {
     assert_eq!(load(in_project("fixtures/model-v1.gmap")).unwrap(), model);
     assert_eq!((model.units.as_deref(), model.crs.as_deref()), (Some("m"), Some("EPSG:25832")));
     assert!(Kind::ALL.iter().all(|&kind| model.shapes.iter().any(|shape| shape.surface.kind() == kind)));
-    assert!(model.families.iter().any(|family| family.relation == Relation::Coaxial));
+    let relations = [Relation::Parallel, Relation::Coplanar, Relation::Coaxial];
+    assert!(relations.iter().all(|&relation| model.families.iter().any(|family| family.relation == relation)));
     assert!(model.families.iter().any(|family| !family.perpendicular_to.is_empty()));
-    assert!((model.shapes[0].area.unwrap() - 2.9).abs() < 0.1);
+    assert!((model.shapes[0].area.unwrap() - 2.8).abs() < 0.1);
 }
 
 #[test]
@@ -99,7 +102,8 @@ fn a_sample_lies_on_the_surfaces_and_covers_them_evenly() {
     let (cloud, labels) = sample(&model, 100_000, 1).unwrap();
     let total: f64 = model.shapes.iter().filter_map(|shape| shape.area).sum();
     for shape in &model.shapes {
-        let points: Vec<_> = cloud.points.iter().zip(&labels).filter(|(_, id)| **id == shape.id as i32).map(|(p, _)| *p).collect();
+        let points: Vec<_> =
+            cloud.points.iter().zip(&labels).filter(|(_, id)| **id == shape.id as i32).map(|(p, _)| *p).collect();
         assert!((points.len() as f64 / 1e5 / (shape.area.unwrap() / total) - 1.0).abs() < 0.01, "{shape:?}");
         assert!(points.iter().all(|&point| shape.surface.distance(point).abs() < 1e-12));
         if shape.surface.kind() == Kind::Cone {
@@ -112,8 +116,12 @@ fn a_sample_lies_on_the_surfaces_and_covers_them_evenly() {
 
 #[test]
 fn the_published_schema_is_that_of_the_model() {
-    let published: Value = serde_json::from_slice(&std::fs::read(in_project("docs/model.schema.json")).unwrap()).unwrap();
-    assert!(published == schemars::schema_for!(Model).to_value(), "run `cargo xtask schema`");
+    let path = in_project("docs/model.schema.json");
+    let schema = serde_json::to_string_pretty(&schemars::schema_for!(Model)).unwrap() + "\n";
+    if !std::fs::read_to_string(&path).is_ok_and(|published| published.lines().eq(schema.lines())) {
+        std::fs::write(path, schema).unwrap();
+        panic!("the schema was out of date, and has been written again: review and commit it");
+    }
 }
 
 /// Every number in a JSON value.

@@ -33,7 +33,8 @@ impl Sheet {
 
         let stretch = |uv: &DVec2| DVec2::from(trial.tangents(*uv).map(DVec3::length));
         let scale = uvs.iter().map(stretch).sum::<DVec2>() / uvs.len() as f64;
-        let tube_seam = (tubular && chart.range_of_v().is_none()).then(|| seam(uvs.iter().map(|uv| uv.y)).round() - TURN);
+        let tube_seam =
+            (tubular && chart.range_of_v().is_none()).then(|| seam(uvs.iter().map(|uv| uv.y)).round() - TURN);
         let scale = DVec2::select(scale.cmpgt(DVec2::ZERO), scale, DVec2::ONE);
         Self { chart, scale, seams: [round.then_some(0.0), tube_seam] }
     }

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::ValueHint;
 use clap::builder::RangedU64ValueParser;
-use gaussmap::{DVec3, SavedModel};
 use gaussmap::export::MAX_SAMPLE;
+use gaussmap::{DVec3, SavedModel};
 
 use crate::args::{Outputs, Units};
 

@@ -3,8 +3,10 @@
 import csv
 import json
 import math
+from pathlib import Path
 
 import ezdxf
+import jsonschema
 import numpy as np
 import pytest
 import trimesh
@@ -102,6 +104,29 @@ def sizes(surface, scale):
         },
     }.get(kind, {"radius": lambda: exact.Radius() / scale})
     return kind.lower(), {name: get() for name, get in getters.items()}
+
+
+def test_json_follows_the_published_schema(saved):
+    schema = json.loads((Path(__file__).parents[4] / "docs/model.schema.json").read_text())
+    jsonschema.validate(saved[0], schema)
+    with pytest.raises(jsonschema.ValidationError):
+        jsonschema.validate({**saved[0], "shapes": [{**saved[0]["shapes"][0], "kind": "cube"}]}, schema)
+
+
+def test_export_gives_the_same_files_from_a_saved_model(saved, command, tmp_path):
+    _, stem = saved
+    command("export", stem.with_suffix(".json"), "-o", tmp_path / "model.gmap")
+    for suffix in (".json", ".step", ".dxf", ".obj"):
+        command("export", tmp_path / "model.gmap", "--threads", 1, "-o", tmp_path / f"again{suffix}")
+        assert (tmp_path / f"again{suffix}").read_bytes() == stem.with_suffix(suffix).read_bytes()
+
+
+def test_export_samples_a_cloud(saved, command, tmp_path):
+    model, stem = saved
+    command("export", stem.with_suffix(".json"), "--points", 5000, "-o", tmp_path / "sample.xyz")
+    rows = np.loadtxt(tmp_path / "sample.xyz")
+    assert len(rows) == 5000
+    assert max(abs(distance(model["shapes"][int(row[3])], row[:3])) for row in rows) < 1e-6
 
 
 def test_step_holds_a_valid_analytic_face_for_each_patch(saved):

@@ -17,7 +17,8 @@ pub fn body(file: &mut Entities, face: &Face) -> io::Result<Id> {
     let (surface, name) = (surface(file, face)?, face.name());
     let mut shells = Vec::new();
     for patch in &face.boundary.patches {
-        let bounds = Topology { file, chart: &face.chart, vertices: HashMap::new(), edges: HashMap::new() }.bounds(patch)?;
+        let bounds =
+            Topology { file, chart: &face.chart, vertices: HashMap::new(), edges: HashMap::new() }.bounds(patch)?;
         let face = file.add(format_args!("ADVANCED_FACE('{name}',{},{surface},.T.)", List(&bounds)))?;
         shells.push(file.add(format_args!("OPEN_SHELL('{name}',({face}))"))?);
     }

@@ -37,7 +37,10 @@ pub fn write_step(model: &Model, out: &mut dyn Write) -> io::Result<()> {
     }
     let space = product::part(&mut file, unit, &bodies)?;
     if !styled.is_empty() {
-        file.add(format_args!("MECHANICAL_DESIGN_GEOMETRIC_PRESENTATION_REPRESENTATION('',{},{space})", List(&styled)))?;
+        file.add(format_args!(
+            "MECHANICAL_DESIGN_GEOMETRIC_PRESENTATION_REPRESENTATION('',{},{space})",
+            List(&styled)
+        ))?;
     }
     out.write_all(b"ENDSEC;\nEND-ISO-10303-21;\n")
 }

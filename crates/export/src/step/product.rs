@@ -60,4 +60,3 @@ fn length_unit(file: &mut Entities, unit: Unit) -> io::Result<Id> {
         }
     }
 }
-
