@@ -97,7 +97,7 @@ pub(crate) fn decide(points: &Points, cell: &Cell, rulers: &[Ruler], rivals: &mu
         let centroid = cell.patch.centroid.as_dvec3();
         rivals.iter_mut().for_each(|rival| rival.normal = rulers[rival.region as usize].probe(centroid).1.as_vec3());
     }
-    pulp::Arch::new().dispatch(
+    gaussmap_lanes::vectorised(
         #[inline(always)]
         || {
             for (start, labels) in cell.range.clone().step_by(LANES).zip(labels.chunks_mut(LANES)) {

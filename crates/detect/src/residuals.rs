@@ -27,7 +27,7 @@ impl Agreement {
         let [inliers, sum, squares] = if range.len() == 1 {
             terms((ruler.probe(points.get(range.start).as_dvec3()).0 as f32 - offset) * precision)
         } else {
-            pulp::Arch::new().dispatch(
+            gaussmap_lanes::vectorised(
                 #[inline(always)]
                 || {
                     let mut sums = [[0.0; LANES]; 3];
@@ -60,7 +60,7 @@ fn terms(residual: f32) -> [f32; 3] {
 
 /// The signed distances of the points from `start` on.
 pub(crate) fn distances(points: &Points, start: usize, ruler: &Ruler) -> [f32; LANES] {
-    pulp::Arch::new().dispatch(
+    gaussmap_lanes::vectorised(
         #[inline(always)]
         || ruler.distances(points.lanes(start)),
     )

@@ -39,7 +39,7 @@ impl Fit {
     /// Measures a surface as it is.
     pub fn of(primitive: Primitive, sample: &Sample) -> Self {
         let (ruler, mut squares) = (Ruler::new(&primitive), vec![[0.0; LANES]; sample.blocks.len()]);
-        let misfit = pulp::Arch::new().dispatch(
+        let misfit = gaussmap_lanes::vectorised(
             #[inline(always)]
             || {
                 let mut sizes = [0.0; LANES];

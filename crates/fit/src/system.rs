@@ -27,7 +27,7 @@ impl System {
     /// Weights the points by Tukey's biweight: residuals beyond `cutoff`, in units of the noise, have no say.
     pub fn of(primitive: &Primitive, sample: &Sample, cutoff: f64) -> Self {
         let (ruler, inverse) = (Ruler::new(primitive), (cutoff * cutoff).recip());
-        pulp::Arch::new().dispatch(
+        gaussmap_lanes::vectorised(
             #[inline(always)]
             || {
                 let mut products = [[[0.0; LANES]; PARAMETERS]; PARAMETERS];

@@ -65,7 +65,7 @@ impl Patch {
     }
 
     fn of_lanes(columns: [Lanes; 3], count: usize) -> Self {
-        pulp::Arch::new().dispatch(
+        gaussmap_lanes::vectorised(
             #[inline(always)]
             || {
                 let mut mask = lanes(|i| if i < count { 1.0 } else { 0.0 });
