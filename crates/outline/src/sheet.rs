@@ -12,6 +12,11 @@ const OVERLAP: f64 = 45.0;
 const OPENING: f64 = 12.0;
 /// A piece of a sphere that stays within 60° of its middle fits on the equator, clear of both poles.
 const SMALL_CAP_COS: f64 = 0.5;
+/// A pole is clear if no point lies within 45° of it.
+const CLEAR_POLE_COS: f64 = 0.7;
+/// So many directions, each turned from the last by the golden angle, lie about 20° apart.
+const AXES_TRIED: u32 = 100;
+const GOLDEN_ANGLE: f64 = 2.399_963;
 
 pub struct Sheet {
     pub chart: Chart,
@@ -102,13 +107,21 @@ fn seam(angles: impl Iterator<Item = f64>) -> f64 {
     (start + width / 2.0) % TURN
 }
 
-/// An axis for a sphere: through the middle of a large cap, whose rim then runs along a parallel.
+/// An axis for a sphere. It runs through the middle of a large cap, whose rim then runs along a parallel. If points lie
+/// opposite that middle too, it runs through the widest opening instead, so that only one pole is covered.
 fn polar_axis(center: DVec3, sample: &[DVec3]) -> DVec3 {
-    let directions = || sample.iter().map(|point| (point - center).normalize_or_zero());
-    let middle = directions().sum::<DVec3>().normalize_or(DVec3::Z);
-    if directions().all(|direction| direction.dot(middle) > SMALL_CAP_COS) {
-        middle.any_orthonormal_vector()
-    } else {
-        middle
+    let directions: Vec<_> = sample.iter().map(|point| (point - center).normalize_or_zero()).collect();
+    let middle = directions.iter().sum::<DVec3>().normalize_or(DVec3::Z);
+    let lowest = |axis: &DVec3| directions.iter().map(|direction| direction.dot(*axis)).fold(1.0, f64::min);
+    match lowest(&middle) {
+        height if height > SMALL_CAP_COS => middle.any_orthonormal_vector(),
+        height if height > -CLEAR_POLE_COS => middle,
+        _ => {
+            let spiral = (0..AXES_TRIED).map(|k| {
+                let z = 1.0 - (2.0 * f64::from(k) + 1.0) / f64::from(AXES_TRIED);
+                (DVec2::from_angle(GOLDEN_ANGLE * f64::from(k)) * (1.0 - z * z).sqrt()).extend(z)
+            });
+            spiral.map(|axis| (lowest(&axis), axis)).max_by(|a, b| a.0.total_cmp(&b.0)).map_or(middle, |best| best.1)
+        }
     }
 }

@@ -12,6 +12,10 @@ use super::entities::{Entities, Id, List};
 use crate::faces::Face;
 use crate::number::Real;
 
+/// A plane's vertices stand off it by this share of their coordinates: a few roundings. OpenCascade takes that as their
+/// tolerance. With less, it fails on about one face in two thousand in survey coordinates.
+const LIFT: f64 = 8.0 * f64::EPSILON;
+
 /// A shape as one body, with a shell of one face for each patch.
 pub fn body(file: &mut Entities, face: &Face) -> io::Result<Id> {
     let (surface, name) = (surface(file, face)?, face.name());
@@ -85,9 +89,12 @@ impl Topology<'_, '_> {
     }
 
     fn polygon(&mut self, ring: &Ring) -> io::Result<Vec<Id>> {
-        let corners = ring.iter().map(|&corner| Vec2::from(corner).as_dvec2());
+        let mut corners: Vec<_> = ring.iter().map(|&corner| Vec2::from(corner).as_dvec2()).collect();
+        // A reader tells the banks of a seam apart more surely if the loop starts from a pole.
+        let start = corners.iter().position(|corner| self.chart.poles().contains(&corner.y));
+        corners.rotate_left(start.unwrap_or(0));
         let mut edges = Vec::new();
-        for (from, to) in corners.clone().zip(corners.cycle().skip(1)) {
+        for (&from, &to) in corners.iter().zip(corners.iter().cycle().skip(1)) {
             if from == to || (from.y == to.y && self.chart.poles().contains(&from.y)) {
                 continue;
             }
@@ -119,7 +126,9 @@ impl Topology<'_, '_> {
         if let Some(&vertex) = self.vertices.get(&place) {
             return Ok(vertex);
         }
-        let point = self.file.point(self.chart.point(uv))?;
+        let point = self.chart.point(uv);
+        let lift = if self.chart.angular()[0] { 0.0 } else { LIFT * point.abs().max_element() };
+        let point = self.file.point(point + lift * self.chart.z)?;
         let vertex = self.file.add(format_args!("VERTEX_POINT('',{point})"))?;
         self.vertices.insert(place, vertex);
         Ok(vertex)
