@@ -17,7 +17,7 @@ const FEWEST_POINTS: usize = 15;
 /// So is an unknown piece with fewer points than this, as a chain of strays has.
 const FEWEST_UNKNOWN_POINTS: usize = 50;
 /// Or one whose diagonal is below this many times the size of the smallest sample. A ball's is 2.6.
-const SMALLEST: f64 = 2.0;
+const SMALLEST: f64 = 1.0;
 /// Objects are told apart across a gap of this share of the median sample's size.
 const GAP: f64 = 0.3;
 /// Supports on supports: a floor, a table, a tray.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use gaussmap_core::{Segmentation, Shape, Surface};
+use gaussmap_core::{Segmentation, Shape, Surface, UNLABELLED};
 use glam::{DVec2, DVec3};
 use rayon::prelude::*;
 
@@ -17,6 +17,8 @@ const OVERSIZE: f64 = 1.5;
 const BACKDROP: f64 = 0.75;
 /// A plane's points lie within so many times its RMS.
 const THICKNESS: f64 = 3.0;
+/// A few lie up to so many, and would cling to the objects beside them. They go too, unless another shape has them.
+const TAIL: f64 = 4.5;
 /// Ragged points lie up to this share of a plane's extent beyond it, and its own edges reach as far into it.
 const MARGIN: f64 = 0.15;
 /// A load is sought between these heights, over the plane's size.
@@ -86,8 +88,9 @@ impl<'a> Slab<'a> {
 
     /// Whether a point with this label is part of the plane.
     pub fn holds(&self, point: DVec3, label: i32) -> bool {
-        label as usize == self.shape.id && self.is_near(point)
-            || self.shape.surface.distance(point).abs() <= self.half_thickness() && self.is_over(point, -MARGIN)
+        let rival = label != UNLABELLED && label as usize != self.shape.id;
+        let reach = if rival { THICKNESS } else { TAIL } * self.shape.rms;
+        self.shape.surface.distance(point).abs() <= reach && self.is_over(point, -MARGIN)
     }
 
     /// Whether a point is no farther from the plane than its own ripples and bent corners reach.
