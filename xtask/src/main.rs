@@ -4,6 +4,7 @@ mod package;
 mod picture;
 mod python;
 mod speed;
+mod sweep;
 mod test;
 mod web;
 
@@ -21,6 +22,7 @@ enum Task {
     Package(package::Package),
     Speed(speed::Speed),
     Picture(picture::Picture),
+    Sweep(sweep::Sweep),
 }
 
 fn main() -> Result<()> {
@@ -31,5 +33,6 @@ fn main() -> Result<()> {
         Task::Test(task) => task.run(&shell),
         Task::Package(task) => task.run(&shell),
         Task::Speed(task) => task.run(&shell),
+        Task::Sweep(task) => task.run(&shell),
     }
 }

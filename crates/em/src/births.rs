@@ -13,6 +13,9 @@ use crate::step::{pursue, step};
 /// How many normals are drawn to find each one near the first: near ones are likelier to share its surface.
 const NEIGHBOUR_DRAWS: [usize; 3] = [1, 2, 4];
 
+/// Among many normals, three rarely fall on one small cone, so cones about the known axes are tried as well.
+const BINS_PER_COAXIAL_DRAW: usize = 40;
+
 /// For each kind, the mixture with the most promising of `draws` new clusters added last; the best kind first.
 pub(crate) fn births<'a>(mixture: &Mixture<'a>, draws: usize, rng: &mut impl Rng) -> Vec<Mixture<'a>> {
     let lottery = Lottery::new(mixture);
@@ -20,8 +23,13 @@ pub(crate) fn births<'a>(mixture: &Mixture<'a>, draws: usize, rng: &mut impl Rng
     let weight = (0.5 * mixture.background()).max(0.3 / (count + 1) as f64);
     let mut best_of = |kind| {
         let draws = if kind == Kind::Plane { draws.div_ceil(2) } else { draws };
-        let clusters = (0..draws).filter_map(|draw| lottery.cluster(kind, NEIGHBOUR_DRAWS[draw % 3], rng));
-        let born = clusters.map(|cluster| added(mixture, Cluster { weight, ..cluster }));
+        let mut clusters: Vec<_> =
+            (0..draws).filter_map(|draw| lottery.cluster(kind, NEIGHBOUR_DRAWS[draw % 3], rng)).collect();
+        if kind == Kind::Cone {
+            let coaxial = mixture.clusters().iter().cycle().take(mixture.bins().means().len() / BINS_PER_COAXIAL_DRAW);
+            clusters.extend(coaxial.map(|old| lottery.cone(old.axis, rng)));
+        }
+        let born = clusters.into_iter().map(|cluster| added(mixture, Cluster { weight, ..cluster }));
         let best = born.max_by(|a, b| a.log_likelihood().total_cmp(&b.log_likelihood()))?;
         let mut clusters = best.clusters().to_vec();
         clusters[count] = trimmed(&clusters[count], &best.statistics(count)).unwrap_or(clusters[count]);
@@ -66,8 +74,7 @@ impl<'a> Lottery<'a> {
 
     /// A whole ring through as many normals as fix one of this kind.
     fn cluster(&self, kind: Kind, neighbour_draws: usize, rng: &mut impl Rng) -> Option<Cluster> {
-        let bins = self.mixture.bins();
-        let (first, sigma) = (self.draw(rng), bins.width(bins.sigma_floor()).min(MAX_SIGMA));
+        let (first, sigma) = (self.draw(rng), self.sigma());
         let mut neighbour = || {
             let drawn = (0..neighbour_draws).map(|_| self.draw(rng)).filter(|&other| other != first);
             let nearest = drawn.max_by(|a, b| a.dot(first).abs().total_cmp(&b.dot(first).abs()))?;
@@ -76,10 +83,21 @@ impl<'a> Lottery<'a> {
         Some(match kind {
             Kind::Plane => Cluster::plane(first, sigma),
             Kind::Cylinder => Cluster::cylinder(first.cross(neighbour()?).try_normalize()?, sigma),
-            _ => {
-                let axis = (neighbour()? - first).cross(neighbour()? - first).try_normalize()?;
-                Cluster::ring(axis, axis.dot(first).abs().min(1.0).acos().clamp(1e-3, FRAC_PI_2 - 1e-3), sigma)
-            }
+            _ => self.cone_through(first, (neighbour()? - first).cross(neighbour()? - first).try_normalize()?),
         })
+    }
+
+    /// A cone about a known axis, as most cones taper a cylinder or stand on a plane.
+    fn cone(&self, axis: DVec3, rng: &mut impl Rng) -> Cluster {
+        self.cone_through(self.draw(rng), axis)
+    }
+
+    fn cone_through(&self, normal: DVec3, axis: DVec3) -> Cluster {
+        Cluster::ring(axis, axis.dot(normal).abs().min(1.0).acos().clamp(1e-3, FRAC_PI_2 - 1e-3), self.sigma())
+    }
+
+    fn sigma(&self) -> f64 {
+        let bins = self.mixture.bins();
+        bins.width(bins.sigma_floor()).min(MAX_SIGMA)
     }
 }

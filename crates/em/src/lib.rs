@@ -14,11 +14,13 @@
 //! ```
 
 mod births;
+mod cloud;
 pub mod gaussian;
 mod rivals;
 mod search;
 mod step;
 
+pub use cloud::bin_cloud;
 pub use gaussmap_likelihood::{Bins, Cluster, Clustering, Normal};
 pub use search::{Fit, fit};
 pub use step::{converge, step};
@@ -44,7 +46,7 @@ impl Default for Options {
 }
 
 impl Options {
-    /// Suits the normals of a whole cloud, from [`Bins::of_cloud`]: twenty clusters and four searches.
+    /// Suits the normals of a whole cloud, from [`bin_cloud`]: twenty clusters and four searches.
     pub fn for_cloud(seed: u64) -> Self {
         Self { max_clusters: 20, restarts: 4, seed, ..Self::default() }
     }

@@ -68,6 +68,15 @@ impl Bins {
         Self { blocks: pack(&means), means, members, weight, typical_variance, sigma_floor }
     }
 
+    /// The same bins, with their weights scaled to the given sum.
+    pub fn with_weight(mut self, weight: f64) -> Self {
+        if self.weight > 0.0 {
+            self.means.iter_mut().for_each(|mean| mean.weight *= (weight / self.weight) as f32);
+            (self.blocks, self.weight) = (pack(&self.means), weight);
+        }
+        self
+    }
+
     /// Each bin as one normal: the mean direction, the error and scatter of its members, and their summed weight.
     pub fn means(&self) -> &[Normal] {
         &self.means

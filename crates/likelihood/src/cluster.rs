@@ -13,6 +13,9 @@ pub const MAX_SIGMA: f64 = 0.35;
 /// An arc must reach this many widths each way from its middle, or it is only an oval blob.
 const LEAST_REACH: f64 = 2.5;
 
+/// It must also reach this many times its sigma above the floor, or it is only a row of rough faces.
+const LEAST_SLENDERNESS: f64 = 12.0;
+
 /// Rings closer than this many widths make a single hump, so they are one cluster.
 const LEAST_SEPARATION: f64 = 1.5;
 
@@ -104,9 +107,10 @@ impl Cluster {
         Self { axis, polar_angle, ..self }
     }
 
-    /// Whether it is a cylinder or cone that the resolution of `bins` cannot tell from a plane.
+    /// Whether it is a cylinder or cone that the resolution of `bins` cannot tell from a plane or a few.
     pub fn is_blob(&self, bins: &Bins) -> bool {
-        self.kind() != Kind::Plane && self.reach().min(self.polar_angle) < LEAST_REACH * bins.width(self.sigma)
+        let is_short = self.reach().min(self.polar_angle) < LEAST_REACH * bins.width(self.sigma);
+        self.kind() != Kind::Plane && (is_short || self.reach() < LEAST_SLENDERNESS * (self.sigma - bins.sigma_floor()))
     }
 
     /// Whether it holds too few of the normals in `bins` to mean anything.

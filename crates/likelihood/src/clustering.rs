@@ -1,6 +1,6 @@
 //! The result of clustering normals, whatever the method.
 
-use crate::{Cluster, Mixture};
+use crate::{Cluster, Column, Mixture, Normal};
 
 /// Clusters, and the normals that belong to each.
 #[derive(Clone, Debug, PartialEq)]
@@ -28,4 +28,18 @@ impl From<&Mixture<'_>> for Clustering {
             labels: bins.spread(&labels),
         }
     }
+}
+
+/// For each normal, the index of its most probable cluster; `None` where the background is more probable.
+pub fn classify(clusters: &[Cluster], normals: &[Normal]) -> Vec<Option<usize>> {
+    let mut best = vec![(crate::mixture::background(clusters) as f32, None); normals.len()];
+    let blocks = crate::bins::pack(normals);
+    for (index, cluster) in clusters.iter().enumerate() {
+        let column = Column::on_blocks(cluster, &blocks);
+        for (normal, best) in best.iter_mut().enumerate() {
+            let density = cluster.weight as f32 * column.get(normal);
+            *best = if density > best.0 { (density, Some(index)) } else { *best };
+        }
+    }
+    best.into_iter().map(|(_, label)| label).collect()
 }

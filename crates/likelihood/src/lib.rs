@@ -16,7 +16,6 @@
 //! ```
 
 mod bins;
-mod cloud;
 mod cluster;
 mod clustering;
 mod column;
@@ -25,9 +24,8 @@ mod mixture;
 mod statistics;
 
 pub use bins::{Bins, MAX_BINS, Normal};
-pub use cloud::classify;
 pub use cluster::{Cluster, MAX_SIGMA};
-pub use clustering::Clustering;
+pub use clustering::{Clustering, classify};
 pub use column::Column;
 pub use mixture::Mixture;
 pub use statistics::Statistics;

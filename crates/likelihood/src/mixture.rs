@@ -1,5 +1,6 @@
 //! Clusters and a uniform background, with their densities cached.
 
+use std::hint::black_box;
 use std::sync::Arc;
 
 use gaussmap_lanes::{Lanes, vectorised};
@@ -42,14 +43,16 @@ impl<'a> Mixture<'a> {
         let log_likelihood = vectorised(
             #[inline(always)]
             || {
+                // Hiding each block stops the compiler from vectorising across blocks as well, with slow shuffles.
                 for (cluster, column) in clusters.iter().zip(&columns) {
-                    for (total, &density) in total.iter_mut().zip(&column.0) {
-                        *total += density * cluster.weight as f32;
+                    let weight = cluster.weight as f32;
+                    for (total, density) in total.iter_mut().zip(&column.0) {
+                        *total += *black_box(density) * weight;
                     }
                 }
                 let mut sum = Lanes::default();
                 for (total, block) in total.iter().zip(&bins.blocks) {
-                    sum += total.ln() * block.weight;
+                    sum += black_box(total).ln() * block.weight;
                 }
                 sum.sum()
             },
@@ -93,10 +96,10 @@ impl<'a> Mixture<'a> {
             #[inline(always)]
             || {
                 let mut sum = Lanes::default();
-                for ((&density, &total), block) in
+                for ((density, &total), block) in
                     self.columns[cluster].0.iter().zip(&self.total.0).zip(&self.bins.blocks)
                 {
-                    sum += block.weight * density / total;
+                    sum += block.weight * *black_box(density) / total;
                 }
                 sum.sum()
             },

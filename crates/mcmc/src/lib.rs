@@ -46,7 +46,7 @@ impl Default for Options {
 }
 
 impl Options {
-    /// Suits the normals of a whole cloud, from [`Bins::of_cloud`]: four chains of 400 sweeps.
+    /// Suits the normals of a whole cloud, from [`gaussmap_em::bin_cloud`]: four chains of 400 sweeps.
     pub fn for_cloud(seed: u64) -> Self {
         Self {
             em: gaussmap_em::Options { restarts: 1, ..gaussmap_em::Options::for_cloud(seed) },

@@ -2,11 +2,20 @@
 //!
 //! The points around each cell of the survey are explained by a few smooth sheets, and each point of the cell takes
 //! the normal of its own sheet. So normals stay sharp up to an edge, and one search and one fit serve a whole cell.
+//! Where that leaves doubt, the cells around it vote.
 
+mod block;
+mod equations;
 mod fixed;
+mod judge;
 mod neighbourhood;
 mod sheaf;
 mod sheet;
+#[cfg(test)]
+mod tests;
+mod vote;
+
+use std::ops::Range;
 
 pub use fixed::FixedNeighbourhood;
 use gaussmap_core::{Cancelled, Cloud, Progress};
@@ -14,14 +23,19 @@ use gaussmap_lanes::vectorised;
 use glam::Vec3;
 use rayon::prelude::*;
 
-use self::neighbourhood::Neighbourhood;
+use self::neighbourhood::{CELLS, Neighbourhood};
 use self::sheaf::Workspace;
+use self::vote::{Chart, is_stray};
 use crate::{Cell, Neighbours, Survey};
 
-/// Cells between two reports of progress: about a twentieth of a second's work.
-const BATCH: usize = 16_384;
+/// Cells between two reports of progress: few enough that their normals stay in the cache.
+const BATCH: usize = 4096;
 /// Cells that one thread takes at a time.
-const TASK: usize = 64;
+const TASK: usize = 32;
+/// Noise, over a neighbourhood's radius, below which a single sheet that fits needs no second opinion.
+const QUIET: f32 = 0.03;
+/// The points that count as one measurement, if their cell has fewer: neighbouring cells share their sheets' points.
+const SHARING: usize = 24;
 
 /// The surface at one point. Lengths are in the cloud's units.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -49,27 +63,76 @@ pub fn estimate(cloud: &Cloud, progress: &Progress) -> Result<Vec<Option<PointNo
     let survey = Survey::new(cloud);
     let centroids: Vec<_> = survey.cells.iter().map(|cell| cell.patch.centroid).collect();
     let search = Neighbours::new(&centroids);
-    let task = |cells: &[Cell]| {
-        let (mut around, mut workspace) = (Neighbourhood::default(), Workspace::default());
-        let (mut bearings, mut normals) = (Vec::new(), Vec::with_capacity(cells.iter().map(|c| c.range.len()).sum()));
-        for cell in cells {
-            around.gather(&survey, &search, cell);
-            bearings.clear();
-            vectorised(
-                #[inline(always)]
-                || workspace.bearings(&around, &survey.points, cell, &mut bearings),
-            );
-            let complete = completion(cloud, &survey, cell, around.spacing, cell.range.len().max(16));
-            normals.extend(cell.range.clone().zip(&bearings).map(|(index, &bearing)| complete(index, bearing)));
-        }
-        normals
-    };
-    let mut normals = Vec::new();
-    for (done, cells) in survey.cells.chunks(BATCH).enumerate() {
-        progress.report("estimating normals", 0.3 + 0.6 * (done * BATCH) as f32 / survey.cells.len() as f32)?;
-        normals.par_extend(cells.par_chunks(TASK).map(task));
+    let mut charts = Vec::with_capacity(survey.cells.len());
+    for batch in batches(&survey, progress, [0.3, 0.8], |cells| chart(&survey, &search, cells)) {
+        charts.extend(batch?);
     }
-    Ok(survey.by_record(normals.into_iter().flatten(), cloud.points.len(), None))
+    let mut cancelled = None;
+    let normals = batches(&survey, progress, [0.8, 0.9], |cells| read(cloud, &survey, &search, &charts, cells))
+        .map_while(|batch| batch.map_err(|error| cancelled = Some(error)).ok());
+    let normals = survey.by_record(normals.flatten(), cloud.points.len(), None);
+    cancelled.map_or(Ok(normals), Err)
+}
+
+/// Does `work` on all cells, a batch at a time and in parallel, while progress goes from one share to another.
+fn batches<T: Send>(
+    survey: &Survey,
+    progress: &Progress,
+    [from, to]: [f32; 2],
+    work: impl Fn(Range<usize>) -> Vec<T> + Sync,
+) -> impl Iterator<Item = Result<impl Iterator<Item = T>, Cancelled>> {
+    let count = survey.cells.len();
+    (0..count).step_by(BATCH).map(move |done| {
+        progress.report("estimating normals", from + (to - from) * done as f32 / count as f32)?;
+        let starts = (done..count.min(done + BATCH)).into_par_iter().step_by(TASK).with_max_len(1);
+        Ok(starts.map(|start| work(start..count.min(start + TASK))).collect::<Vec<_>>().into_iter().flatten())
+    })
+}
+
+fn chart(survey: &Survey, search: &Neighbours, cells: Range<usize>) -> Vec<Chart> {
+    let (mut around, mut workspace) = (Neighbourhood::default(), Workspace::default());
+    let chart = |index: usize| {
+        around.gather(survey, search, index);
+        let (sheets, is_plain) = workspace.search(&around, survey.cells[index].patch.normal);
+        let voters = around.others.iter().take(if is_plain && around.noise < QUIET { 0 } else { CELLS - 1 });
+        Chart {
+            lens: around.lens,
+            sheets,
+            noise: around.noise,
+            spacing: around.spacing,
+            voters: voters.copied().collect(),
+        }
+    };
+    cells.map(chart).collect()
+}
+
+/// The normals of the points of some cells.
+fn read(
+    cloud: &Cloud,
+    survey: &Survey,
+    search: &Neighbours,
+    charts: &[Chart],
+    cells: Range<usize>,
+) -> Vec<Option<PointNormal>> {
+    let (mut around, mut bearings) = (Neighbourhood::default(), Vec::new());
+    let mut normals = Vec::with_capacity(survey.cells[cells.clone()].iter().map(|cell| cell.range.len()).sum());
+    for index in cells {
+        let (cell, chart) = (&survey.cells[index], &charts[index]);
+        bearings.clear();
+        vectorised(
+            #[inline(always)]
+            || chart.vote(charts, &survey.points, cell, &mut bearings),
+        );
+        if bearings.iter().any(is_stray) {
+            around.gather(survey, search, index);
+            for (point, bearing) in cell.range.clone().zip(&mut bearings).filter(|(_, found)| is_stray(found)) {
+                *bearing = around.stray(survey.points.get(point));
+            }
+        }
+        let complete = completion(cloud, survey, cell, chart.spacing, cell.range.len().max(SHARING));
+        normals.extend(cell.range.clone().zip(&bearings).map(|(point, &bearing)| complete(point, bearing)));
+    }
+    normals
 }
 
 /// Makes a normal of the bearing at a point of `cell`, of which `sharing` count as one measurement.

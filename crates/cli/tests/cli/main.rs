@@ -1,5 +1,6 @@
 //! The command, run as a user runs it.
 
+mod clusters;
 mod inputs;
 #[cfg(unix)]
 mod interruptions;

@@ -9,7 +9,7 @@ use std::str::FromStr;
 
 pub use files::ClusteredScan;
 use gaussmap_core::{Cloud, Progress, UNLABELLED};
-use gaussmap_likelihood::{Bins, Cluster, Normal, classify};
+use gaussmap_likelihood::{Cluster, Normal, classify};
 use gaussmap_normals::PointNormal;
 pub use model::{ClusterInterval, ClusterModel, NormalCluster};
 use rayon::prelude::*;
@@ -97,7 +97,7 @@ pub fn cluster(cloud: &Cloud, options: &ClusterOptions) -> Result<Clusters, Erro
 /// Clusters normals that are already known, one for each record.
 pub fn cluster_normals(normals: Vec<Option<PointNormal>>, options: &ClusterOptions) -> Result<Clusters, Error> {
     options.progress.report("clustering", 0.9)?;
-    let bins = Bins::of_cloud(normals.iter().flatten().map(measured));
+    let bins = gaussmap_em::bin_cloud(normals.iter().flatten().map(measured));
     let em = gaussmap_em::Options::for_cloud(options.seed);
     let (rings, curve, posterior) = match options.method {
         ClusterMethod::Gmm => {

@@ -18,7 +18,7 @@ pub struct FixedNeighbourhood {
 }
 
 impl Default for FixedNeighbourhood {
-    /// The thesis's settings: 18 neighbours and a condition number of 25.
+    /// 18 neighbours, and the thesis's condition number of 25.
     fn default() -> Self {
         Self { neighbours: 18, least_condition: 25.0 }
     }

@@ -1,119 +1,177 @@
 //! The points around one cell.
 
-use gaussmap_lanes::{LANES, Lanes};
-use glam::Vec3;
+use std::hint::black_box;
 
+use gaussmap_lanes::{LANES, Lanes, vectorised};
+use glam::{Vec3, Vec3A};
+
+use super::Bearing;
+use super::block::{Block, Lens, dot, lane, scaled};
 use crate::{Cell, Neighbours, Patch, Points, Survey};
 
-/// Points that are gathered: enough to fit three faces at a corner, and to tell a crease from a bend through noise.
-const POINTS: usize = 144;
-/// Cells that are asked for them.
-const CELLS: usize = 9;
+/// Cells that are gathered: enough points for three faces at a corner.
+pub(super) const CELLS: usize = 9;
+/// Cells that are gathered, at most, to reach from one scan line to the next.
+const MOST_CELLS: usize = 81;
+/// Gathering stops at this many points for each cell asked for. No cell counts for more than `FULL_CELL`.
+const USUAL_POINTS: usize = 16;
+const FULL_CELL: usize = 26;
+/// Larger neighbourhoods are thinned to about this many points.
+const MOST_POINTS: usize = 800;
+/// Width over length below which the centroids of cells make a line.
+const LINE: f32 = 0.2;
 /// Departures from a sheet that are smaller than this, over the neighbourhood's radius, hardly turn its normal.
 const FORM: f32 = 0.004;
-
-/// As many points as a vector has lanes.
-pub(super) type Block = [Lanes; 3];
+/// The factor by which the survey may underrate the noise.
+const NOISE_SLACK: f32 = 1.3;
+/// The least weight of a point. Weights fall towards the rim, where a crease could tilt a sheet unseen.
+const RIM: f32 = 0.05;
+/// The nearest points that give a normal to a point on no sheet.
+const STRAY_NEIGHBOURS: usize = 12;
 
 /// Points of a cell and of the cells nearest to it, moved to the origin and scaled to a root-mean-square radius of 1.
 #[derive(Default)]
 pub(super) struct Neighbourhood {
+    pub lens: Lens,
+    /// The other cells, nearest first.
+    pub others: Vec<u32>,
     /// The cell's own points come first.
     pub blocks: Vec<Block>,
-    /// 1 for each lane that holds a point.
-    pub live: Vec<Lanes>,
+    /// The weight of each point, or 0 for an empty lane; and their sum.
+    pub weights: Vec<Lanes>,
+    pub weight: f32,
     /// The number of points, and how many of them are the cell's own.
     pub count: usize,
     pub own: usize,
     /// The standard deviation of points about a sheet, in these units.
     pub noise: f32,
+    /// The part of it that shows within single cells, and so averages out.
+    pub roughness: f32,
     /// The usual distance between points, in the survey's units.
     pub spacing: f32,
-    centre: Vec3,
-    scale: f32,
     columns: [Vec<f32>; 3],
-    roughnesses: Vec<f32>,
-    spacings: Vec<f32>,
+    /// Of each cell, as bits, which sort as positive floats do.
+    roughnesses: Vec<u32>,
+    areas: Vec<u32>,
 }
 
 impl Neighbourhood {
-    pub fn gather(&mut self, survey: &Survey, search: &Neighbours, cell: &Cell) {
-        self.columns.iter_mut().for_each(Vec::clear);
-        self.roughnesses.clear();
-        self.spacings.clear();
-        self.add(&survey.points, cell);
-        self.own = self.count;
-        for near in search.nearest(cell.patch.centroid, CELLS).map(|near| &survey.cells[near as usize]) {
-            if self.count < POINTS && near.range != cell.range {
-                self.add(&survey.points, near);
+    /// Gathers around the cell of the given index. `search` holds the centroids of all cells.
+    pub fn gather(&mut self, survey: &Survey, search: &Neighbours, index: usize) {
+        let (cell, mut cells) = (&survey.cells[index], CELLS);
+        loop {
+            self.others.clear();
+            self.others.extend(search.nearest(cell.patch.centroid, cells).filter(|&near| near as usize != index));
+            let offsets =
+                self.others.iter().map(|&near| survey.cells[near as usize].patch.centroid - cell.patch.centroid);
+            if cells >= MOST_CELLS || !is_line(offsets.map(Vec3A::from)) {
+                break;
             }
+            cells *= 3;
         }
+        self.fill(survey, cell, cells);
         self.pack(cell.patch.centroid);
-        // Most cells here may straddle an edge, so a low quantile of their roughness is taken.
-        let roughness = quantile(&mut self.roughnesses, 0.25).unwrap_or(0.0);
-        self.noise = (cell.noise.max(roughness) * self.scale).hypot(FORM);
-        self.spacing = quantile(&mut self.spacings, 0.5).unwrap_or(0.0);
+        // Most cells here may straddle an edge, so the median of their roughness may raise the noise only a little.
+        let [low, middle] = quantiles(&mut self.roughnesses, [0.25, 0.5]);
+        let least = cell.noise.max(low);
+        self.noise = ((middle.clamp(least, NOISE_SLACK * least) * self.lens.scale).powi(2) + FORM * FORM).sqrt();
+        self.roughness = middle * self.lens.scale;
+        self.spacing = quantiles(&mut self.areas, [0.5])[0].sqrt();
     }
 
-    /// Adds the points of a cell, or an even sample of them if noise has made the cell large.
-    fn add(&mut self, points: &Points, Cell { range, patch, .. }: &Cell) {
-        if range.len() <= Points::LANES {
-            for (column, values) in self.columns.iter_mut().zip(points.lanes(range.start)) {
-                column.extend(&values[..range.len()]);
-            }
-        } else {
-            for i in 0..Points::LANES {
-                let point = points.get(range.start + (2 * i + 1) * range.len() / (2 * Points::LANES));
-                self.columns.iter_mut().zip(point.to_array()).for_each(|(column, value)| column.push(value));
+    /// Takes the points of `cell`, and of as many others as make up for `cells` cells of a usual size.
+    fn fill(&mut self, survey: &Survey, cell: &Cell, cells: usize) {
+        self.columns.iter_mut().for_each(|column| column.resize(MOST_POINTS + Points::LANES, 0.0));
+        self.roughnesses.clear();
+        self.areas.clear();
+        let (mut wanted, sample) = (cells * USUAL_POINTS, MOST_POINTS / cells.max(self.others.len() + 1));
+        (self.count, self.own) = (0, cell.range.len().min(sample));
+        for taken in 0..=self.others.len() {
+            let near = if taken == 0 { cell } else { &survey.cells[self.others[taken - 1] as usize] };
+            self.add(&survey.points, near, sample);
+            wanted = wanted.saturating_sub(near.range.len().min(FULL_CELL));
+            if wanted == 0 {
+                break;
             }
         }
-        self.count = self.columns[0].len();
-        self.roughnesses.extend(Some(patch.roughness).filter(|roughness| roughness.is_finite()));
-        self.spacings.push((12.0 * patch.length * patch.width / range.len() as f32).sqrt());
+    }
+
+    /// Adds the points of a cell, or an even sample of them.
+    fn add(&mut self, points: &Points, Cell { range, patch, .. }: &Cell, sample: usize) {
+        let count = range.len().min(sample);
+        if range.len() <= sample.min(Points::LANES) {
+            for (column, values) in self.columns.iter_mut().zip(points.lanes(range.start)) {
+                column[self.count..][..Points::LANES].copy_from_slice(values);
+            }
+        } else {
+            for i in 0..count {
+                let point = points.get(range.start + (2 * i + 1) * range.len() / (2 * count));
+                (0..3).for_each(|axis| self.columns[axis][self.count + i] = point[axis]);
+            }
+        }
+        self.count += count;
+        self.roughnesses.extend(patch.roughness.is_finite().then_some(patch.roughness.to_bits()));
+        self.areas.push((12.0 * patch.length * patch.width / range.len() as f32).to_bits());
     }
 
     fn pack(&mut self, centre: Vec3) {
         let blocks = self.count.div_ceil(LANES);
-        self.columns.iter_mut().zip(centre.to_array()).for_each(|(column, pad)| column.resize(blocks * LANES, pad));
-        let [x, y, z] = self.columns.each_ref().map(|column| column.as_chunks::<LANES>().0);
-        self.blocks.clear();
-        self.blocks
-            .extend((0..blocks).map(|i| [Lanes(x[i]) - centre.x, Lanes(y[i]) - centre.y, Lanes(z[i]) - centre.z]));
-        let squares = self.blocks.iter().fold(Lanes::default(), |sum, &[x, y, z]| sum + x * x + y * y + z * z);
-        (self.centre, self.scale) = (centre, (self.count as f64 / squares.sum().max(1e-30)).sqrt() as f32);
-        self.blocks.as_flattened_mut().iter_mut().for_each(|lanes| *lanes = *lanes * self.scale);
-        self.live.clear();
-        self.live.resize(blocks, Lanes::splat(1.0));
-        self.live[blocks - 1].0[self.count - (blocks - 1) * LANES..].fill(0.0);
-    }
-
-    /// The survey's points from `start` on, in these units.
-    #[inline(always)]
-    pub fn block(&self, points: &Points, start: usize) -> Block {
-        let [x, y, z] = points.lanes(start).map(|column| Lanes(std::array::from_fn(|lane| column[lane])));
-        [(x - self.centre.x) * self.scale, (y - self.centre.y) * self.scale, (z - self.centre.z) * self.scale]
+        (0..3).for_each(|axis| self.columns[axis][self.count..][..LANES].fill(centre[axis]));
+        self.blocks.resize(blocks, Block::default());
+        self.weights.resize(blocks, Lanes::default());
+        vectorised(
+            #[inline(always)]
+            || {
+                let ([x, y, z], mut squares) = (self.columns.each_ref().map(|c| c.as_chunks().0), Lanes::default());
+                for (i, block) in self.blocks.iter_mut().enumerate() {
+                    *block = [Lanes(x[i]) - centre.x, Lanes(y[i]) - centre.y, Lanes(z[i]) - centre.z];
+                    squares += dot(black_box(block), block);
+                }
+                self.lens = Lens { centre, scale: (self.count as f64 / squares.sum().max(1e-30)).sqrt() as f32 };
+                for (block, weight) in self.blocks.iter_mut().zip(&mut self.weights) {
+                    *block = scaled(black_box(block), Lanes::splat(self.lens.scale));
+                    *weight = (1.25 - dot(block, block) * 0.5).at_least(RIM).at_most(1.0);
+                }
+            },
+        );
+        self.weights[blocks - 1].0[self.count - (blocks - 1) * LANES..].fill(0.0);
+        self.weight = self.weights.iter().fold(Lanes::default(), |sum, &weight| sum + weight).sum() as f32;
     }
 
     pub fn point(&self, index: usize) -> Vec3 {
         lane(&self.blocks[index / LANES], index % LANES)
     }
 
+    /// The bearing of one of the survey's points that is on no sheet, from its nearest neighbours.
+    pub fn stray(&self, point: Vec3) -> Bearing {
+        let point = (point - self.lens.centre) * self.lens.scale;
+        let patch = self.nearest(point, STRAY_NEIGHBOURS, 0..self.count);
+        // A plane through so few points is thinner than their scatter.
+        let error = self.noise.max(1.5 * patch.thickness).max((point - patch.centroid).dot(patch.normal).abs());
+        (patch.normal, if patch.width > FORM * patch.length { patch.normal_sigma(error) } else { f32::NAN })
+    }
+
     /// The patch of the `count` points nearest to `to`, among some of them.
     pub fn nearest(&self, to: Vec3, count: usize, among: impl Iterator<Item = usize>) -> Patch {
-        let mut keys: Vec<_> = among.map(|i| (self.point(i).distance_squared(to).to_bits(), i as u32)).collect();
+        let key = |index: usize| u64::from(self.point(index).distance_squared(to).to_bits()) << 32 | index as u64;
+        let mut keys: Vec<_> = among.map(key).collect();
         if keys.len() > count {
             keys.select_nth_unstable(count);
         }
-        Patch::of(keys.iter().take(count).map(|&(_, index)| self.point(index as usize)))
+        Patch::of(keys.iter().take(count).map(|&key| self.point(key as u32 as usize)))
     }
 }
 
-#[inline(always)]
-pub(super) fn lane([x, y, z]: &Block, lane: usize) -> Vec3 {
-    Vec3::new(x.0[lane], y.0[lane], z.0[lane])
+/// Zero if there are no values.
+fn quantiles<const N: usize>(bits: &mut [u32], shares: [f32; N]) -> [f32; N] {
+    bits.sort_unstable();
+    shares.map(|share| bits.get((share * bits.len() as f32) as usize).map_or(0.0, |&bits| f32::from_bits(bits)))
 }
 
-fn quantile(values: &mut [f32], share: f32) -> Option<f32> {
-    values.sort_unstable_by_key(|value| value.to_bits());
-    values.get((share * values.len() as f32) as usize).copied()
+/// Whether offsets, of which the longest comes last, all lie near one line through the origin.
+fn is_line(offsets: impl DoubleEndedIterator<Item = Vec3A> + Clone) -> bool {
+    offsets.clone().next_back().is_some_and(|last| {
+        let along = last.normalize_or_zero();
+        { offsets }.all(|offset| offset.cross(along).length_squared() < (2.0 * LINE).powi(2) * last.length_squared())
+    })
 }
