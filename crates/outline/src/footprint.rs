@@ -14,6 +14,8 @@ const SAMPLE: usize = 400;
 const SPECK: f64 = 2.5;
 /// But an island with this many nodes is a thin strip.
 const STRIP: usize = 12;
+/// Allowing for the noise takes at most this share of a face's area.
+const MAX_BLEED: f64 = 0.2;
 /// A ring's slack is at most this share of the root of its area, or a small square would pass for a triangle.
 const MAX_SLACK: f64 = 0.25;
 
@@ -22,6 +24,8 @@ pub struct Footprint {
     pub sheet: Sheet,
     /// The root mean square distance of the points from the surface.
     pub noise: f64,
+    /// How far the noise carries the outermost points past a free edge.
+    pub bleed: f64,
     pub raster: Raster,
     /// The raw outline, with the shape on its left.
     pub rings: Vec<Vec<Node>>,
@@ -47,7 +51,17 @@ impl Footprint {
         let outline = rings.iter().flatten().map(|node| sheet.lift(node.at).0);
         let (low, high) = outline.chain(sample).fold((first, first), |(low, high), p| (low.min(p), high.max(p)));
         let margin = 2.0 * raster.grain + 3.0 * shape.rms;
-        Some(Self { id: shape.id, sheet, noise: shape.rms, raster, rings, caps, bounds: [low - margin, high + margin] })
+        let bleed = if sheet.is_flat() { bleed(shape, raster.grain, &rings) } else { 0.0 };
+        Some(Self {
+            id: shape.id,
+            sheet,
+            noise: shape.rms,
+            bleed,
+            raster,
+            rings,
+            caps,
+            bounds: [low - margin, high + margin],
+        })
     }
 }
 
@@ -74,6 +88,17 @@ fn without_specks(rings: Vec<Vec<Node>>) -> Vec<Vec<Node>> {
         kept.then_some(ring)
     };
     rings.into_iter().zip(areas).filter_map(significant).collect()
+}
+
+/// The more points lie within the noise of an edge, the further the outermost stray. The law is fitted to simulated
+/// Gaussian noise, and taken at three quarters, since a scanner's noise lies along its rays and blurs edges less.
+/// Curved shapes are spared it: they often end at a tangent join, where labels change sharply.
+fn bleed(shape: &Shape, grain: f64, rings: &[Vec<Node>]) -> f64 {
+    let noise = (shape.rms.powi(2) - shape.form_error.powi(2)).max(0.0).sqrt();
+    let area: f64 = rings.iter().map(|ring| signed_area(&places(ring))).sum();
+    let perimeter: f64 = rings.iter().flat_map(|ring| edges(ring)).map(|(a, b)| a.at.distance(b.at)).sum();
+    let bleed = noise * (1.8 + 0.34 * (noise / grain).ln());
+    if bleed > 0.0 { bleed.min(MAX_BLEED * area / perimeter) } else { 0.0 }
 }
 
 /// The band beside a pole, if points come close to the pole and surround it.

@@ -112,12 +112,13 @@ impl<'a> Side<'a> {
         }
     }
 
-    /// The guide, moved outward to enclose the nodes, unless it is a crease.
+    /// The guide, moved outward to enclose the nodes but for their noise, unless it is a crease.
     /// At a concave corner with a side that `adjoins`, the nodes that are nearer to that side are left to it.
     pub fn enclosing(&self, own: &Footprint, adjoins: [&Self; 2]) -> Guide<'a> {
         if let Guide::Circle { center, .. } = self.guide {
             let outward = signed_area(&places(&self.nodes)).signum();
-            let radius = outward * outer_limit(self.nodes.iter().map(|node| outward * node.at.distance(center)));
+            let radius =
+                outward * (outer_limit(self.nodes.iter().map(|node| outward * node.at.distance(center))) - own.bleed);
             return Guide::Circle { center, radius };
         }
         let Guide::Line { point, direction } = self.guide else { return self.guide };
@@ -128,7 +129,7 @@ impl<'a> Side<'a> {
         };
         let heights = self.nodes.iter().filter(|node| !ceded(node, 0) && !ceded(node, 1)).map(height);
         let heights: Vec<_> = heights.chain([0.0]).collect();
-        Guide::Line { point: point - direction.perp() * outer_limit(heights.into_iter()), direction }
+        Guide::Line { point: point - direction.perp() * (outer_limit(heights.into_iter()) - own.bleed), direction }
     }
 
     /// Replaces a crease by a line of constant u or v, where the noise cannot tell them apart.

@@ -73,7 +73,7 @@ fn simple_figure<'a>(own: &Footprint, ring: &[Node], sides: &[Side], preferred: 
     }
     let vague = sides.len() <= 5 && sides.iter().all(|side| side.length() < VAGUE * side.slack());
     let rectangle = vague.then(|| Side::rectangle(own, ring, preferred)).flatten();
-    let circle = (own.sheet.is_flat() && ring.len() >= 12).then(|| Side::round(ring)).filter(|circle| circle.fits(own));
+    let circle = (own.sheet.is_flat() && ring.len() >= 8).then(|| Side::round(ring)).filter(|circle| circle.fits(own));
     let Some(circle) = circle.map(|circle| vec![circle]) else { return rectangle };
     // Akaike's criterion.
     let cost = |sides: &[Side], parameters: usize| {

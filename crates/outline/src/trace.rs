@@ -8,8 +8,10 @@ use crate::alpha::{HOLE_RATIO, alphas};
 use crate::delaunay::Delaunay;
 use crate::raster::{Cell, Raster};
 
-/// A hole must be this many times as wide as any gap beside it.
-const PORE: f64 = 1.5;
+/// A hole must be this many times as wide as a gap beside it that belongs to a sparse area.
+const PORE: f64 = 1.25;
+/// A gap belongs to a sparse area if it is as many grains wide, or this many times the grain of a dense area nearby.
+const DENSER: f64 = 1.7;
 /// How far the raw outline strays from a straight edge, as a share of alpha.
 const RAGGEDNESS: f64 = 0.8;
 /// The blur of an edge, in standard deviations of the noise.
@@ -31,7 +33,7 @@ pub fn trace(raster: &mut Raster, rim: &[DVec2], noise: f64, girth: f64) -> Vec<
     let alphas = alphas(&mesh, &gaps, raster, girth);
     let faces = || mesh.faces().iter().zip(&gaps);
     let mut kept: Vec<_> = faces().map(|(face, &gap)| face.iter().any(|&vertex| gap <= alphas[vertex])).collect();
-    fill_pores(&mesh, &gaps, &mut kept);
+    fill_pores(&mesh, &gaps, raster, &mut kept);
 
     for ((face, &gap), &kept) in faces().zip(&kept) {
         if kept && gap > raster.grain {
@@ -54,12 +56,13 @@ fn gap([a, b, c]: [DVec2; 3], raster: &Raster) -> f64 {
     let center = (c * b.length_squared() - b * c.length_squared()).perp() / (2.0 * c.perp_dot(b));
     let longest = b.length_squared().max(c.length_squared()).max(b.distance_squared(c));
     let radius = center.length_squared().min(longest).sqrt();
-    let filled = raster.at(a + (b + c) / 3.0) == Cell::Solid || raster.at(a + center) >= Cell::Rim;
+    let cells = [(b + c) / 3.0, center].map(|offset| raster.at(a + offset));
+    let filled = cells.contains(&Cell::Solid) || cells == [Cell::Rim; 2];
     if filled { radius.min(raster.grain / HOLE_RATIO) } else { radius }
 }
 
 /// Keeps each hole that is hardly wider than a gap beside it. Such holes line the border of a dense area and a sparse one.
-fn fill_pores(mesh: &Delaunay, gaps: &[f64], kept: &mut [bool]) {
+fn fill_pores(mesh: &Delaunay, gaps: &[f64], raster: &Raster, kept: &mut [bool]) {
     let widest = widest_gaps(mesh, gaps, kept);
     let mut seen = kept.to_vec();
     let mut hole = Vec::new();
@@ -81,7 +84,9 @@ fn fill_pores(mesh: &Delaunay, gaps: &[f64], kept: &mut [bool]) {
                 }
             }
         }
-        if width < PORE * beside {
+        let corners = hole.iter().flat_map(|&face| mesh.faces()[face]);
+        let mut grains = corners.filter_map(|vertex| raster.grain_near(mesh.places[vertex]));
+        if width < PORE * beside && (beside > PORE * raster.grain || grains.any(|grain| beside > DENSER * grain)) {
             hole.iter().for_each(|&face| kept[face] = true);
         }
     }

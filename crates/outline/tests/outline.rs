@@ -92,6 +92,29 @@ fn an_l_shaped_roof_keeps_its_notch_and_skylight() {
 }
 
 #[test]
+fn noise_does_not_enlarge_a_face() {
+    let square = Scene::new([Part::rectangle([0.0; 3], [4.0, 0.0, 0.0], [0.0, 4.0, 0.0])]);
+    assert_area(&shapes(square.points(30_000).noise(0.02))[0], 16.0, 0.015);
+}
+
+#[test]
+fn a_few_strays_add_nothing_to_a_face() {
+    let roof = floor(60_000, 1, |i, x, _| x < 8.0 || i % 2500 == 0);
+    assert_area(&roof, 96.0, 0.02);
+}
+
+#[test]
+fn a_torus_whose_tube_crosses_its_axis_stops_short_of_it() {
+    let torus = Torus { center: DVec3::ZERO, axis: DVec3::Z, major_radius: 0.5, minor_radius: 1.0 };
+    let on_apple = |i: i32| {
+        let (sin, cos) = f64::from(i / 180 - 120).to_radians().sin_cos();
+        DVec3::new(0.5 + cos, 0.0, sin).rotate_z(f64::from(2 * i).to_radians())
+    };
+    let apple = alone(Surface::Torus(torus), (0..180 * 241).map(on_apple).collect());
+    assert_area(&apple, 2.0 * PI * (2.0 * PI / 3.0 + 3f64.sqrt()), 0.01);
+}
+
+#[test]
 fn a_shadow_leaves_two_patches_and_a_change_of_density_leaves_one() {
     let cut = floor(20_000, 1, |_, x, _| (x - 5.0).abs() > 1.0);
     assert_eq!(corners(&cut), [[4], [4]]);
