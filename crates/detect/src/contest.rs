@@ -1,12 +1,14 @@
 //! The vector kernel that shares out the points of one cell among the regions that pass through it.
 
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x16, u32x16};
 use gaussmap_fit::Ruler;
 use gaussmap_normals::{Cell, Points};
 use glam::Vec3;
 
 use crate::label::NONE;
 use crate::region::{Hold, Region};
-use crate::residuals::{LANES, TOLERANCE};
+use crate::residuals::{LANES, TOLERANCE, count, first};
 
 /// What a region pays, in squared units of the noise, for a point in a cell where only its neighbours have a hold.
 const STRANGER: f32 = 1.5;
@@ -19,8 +21,6 @@ const ALIKE: f32 = 0.64;
 /// A region passes through a cell, whoever wins its points, if so many of them have at most this mean square residual.
 const FEWEST_EXPLAINED: usize = 6;
 const EXPLAINS: f32 = 2.0;
-
-type Lanes = [f32; LANES];
 
 /// A region that competes for the points of a cell.
 #[derive(Default)]
@@ -36,7 +36,7 @@ pub(crate) struct Rival {
     handicap: f32,
     normal: Vec3,
     /// Of the points in hand, in units of the noise.
-    residuals: Lanes,
+    residuals: [f32; LANES],
     won: f32,
     clear: f32,
     needed: f32,
@@ -83,12 +83,6 @@ impl Rival {
             Claim { region: self.region, hold, mean, needed: self.needed as u32 }
         })
     }
-
-    #[inline(always)]
-    fn cost(&self, lane: usize) -> f32 {
-        let square = self.residuals[lane] * self.residuals[lane];
-        if square < TOLERANCE * TOLERANCE { square + self.handicap } else { f32::INFINITY }
-    }
 }
 
 /// Labels the points of a cell. The rivals come largest first.
@@ -97,16 +91,11 @@ pub(crate) fn decide(points: &Points, cell: &Cell, rulers: &[Ruler], rivals: &mu
         let centroid = cell.patch.centroid.as_dvec3();
         rivals.iter_mut().for_each(|rival| rival.normal = rulers[rival.region as usize].probe(centroid).1.as_vec3());
     }
-    gaussmap_lanes::vectorised(
-        #[inline(always)]
-        || {
-            for (start, labels) in cell.range.clone().step_by(LANES).zip(labels.chunks_mut(LANES)) {
-                let winners =
-                    decide_lanes(points.lanes(start), labels.len() as u32, cell.patch.centroid, rulers, rivals);
-                labels.copy_from_slice(&winners[..labels.len()]);
-            }
-        },
-    );
+    dispatch!(Level::new(), simd => {
+    for (start, labels) in cell.range.clone().step_by(LANES).zip(labels.chunks_mut(LANES)) {
+    decide_vector(simd, points.vector(simd, start), cell.patch.centroid, rulers, rivals, labels);
+    }
+    });
     let explains =
         |rival: &&mut Rival| labels.len() >= FEWEST_EXPLAINED && rival.squares < EXPLAINS * labels.len() as f32;
     if let Some(first) = rivals.iter_mut().find(explains) {
@@ -115,58 +104,46 @@ pub(crate) fn decide(points: &Points, cell: &Cell, rulers: &[Ruler], rivals: &mu
 }
 
 #[inline(always)]
-fn decide_lanes(columns: [&Lanes; 3], used: u32, center: Vec3, rulers: &[Ruler], rivals: &mut [Rival]) -> [u32; LANES] {
-    let (mut winners, [mut best, mut second, mut larger]) = ([NONE; LANES], [[f32::INFINITY; LANES]; 3]);
+fn decide_vector<S: Simd>(
+    simd: S,
+    points: [f32x16<S>; 3],
+    center: Vec3,
+    rulers: &[Ruler],
+    rivals: &mut [Rival],
+    labels: &mut [u32],
+) {
+    let (used, zero, never) = (first(simd, labels.len()), f32x16::splat(simd, 0.0), f32x16::splat(simd, f32::INFINITY));
+    // The least cost, the next, and the least among the regions that are larger than the winner.
+    let (mut winners, [mut best, mut second, mut larger]) = (u32x16::splat(simd, NONE), [never; 3]);
     for rival in rivals.iter_mut() {
-        let distances = rulers[rival.region as usize].distances(columns);
-        for i in 0..LANES {
-            let residual = (distances[i] - rival.offset) * rival.precision;
-            rival.residuals[i] = if (i as u32) < used { residual } else { f32::MAX };
-            let cost = rival.cost(i);
-            let wins = cost < best[i];
-            winners[i] = if wins { rival.region } else { winners[i] };
-            larger[i] = if wins { best[i] } else { larger[i] };
-            second[i] = if wins { best[i] } else { least(second[i], cost) };
-            best[i] = least(best[i], cost);
-        }
+        let residuals =
+            used.select((rulers[rival.region as usize].distances(points) - rival.offset) * rival.precision, never);
+        let squares = residuals * residuals;
+        let costs = squares.simd_lt(TOLERANCE * TOLERANCE).select(squares + rival.handicap, never);
+        let wins = costs.simd_lt(best);
+        winners = wins.select(u32x16::splat(simd, rival.region), winners);
+        (larger, second, best) = (wins.select(best, larger), wins.select(best, second.min(costs)), best.min(costs));
+        rival.squares += used.select(squares.min(TOLERANCE * TOLERANCE), zero).reduce_sum();
+        rival.residuals = residuals.to_array();
     }
+    labels.copy_from_slice(&winners.as_slice()[..labels.len()]);
     for index in 0..rivals.len() {
         let (before, [rival, ..]) = rivals.split_at_mut(index) else { continue };
-        let (region, residuals) = (rival.region, rival.residuals);
-        let cut = TOLERANCE * TOLERANCE;
-        rival.squares += sum(|i| if (i as u32) < used { least(residuals[i] * residuals[i], cut) } else { 0.0 });
-        rival.missed += sum(|i| f32::from((winners[i] == NONE) & (residuals[i].abs() < NEAR)));
-        let won = sum(|i| f32::from(winners[i] == region));
-        if won == 0.0 {
+        let (residuals, won) = (f32x16::load_array(simd, rival.residuals), winners.simd_eq(rival.region));
+        rival.missed += count(winners.simd_eq(NONE) & residuals.abs().simd_lt(NEAR));
+        if !won.any_true() {
             continue;
         }
+        let mut needed = won & larger.simd_gt(best + CLEARLY);
         for other in before.iter().filter(|other| other.normal.dot(rival.normal).abs() > ALIKE) {
-            for i in 0..LANES {
-                larger[i] = if (winners[i] == region) & (other.residuals[i].abs() < NEAR) { 0.0 } else { larger[i] };
-            }
+            needed &= f32x16::load_array(simd, other.residuals).abs().simd_ge(NEAR);
         }
-        rival.won += won;
-        rival.clear += sum(|i| f32::from((winners[i] == region) & (second[i] > best[i] + CLEARLY)));
-        rival.needed += sum(|i| f32::from((winners[i] == region) & (larger[i] > best[i] + CLEARLY)));
-        rival.residual_sum += sum(|i| if winners[i] == region { residuals[i] } else { 0.0 });
-        for axis in 0..3 {
-            let (column, center) = (columns[axis], center[axis]);
-            rival.sum[axis] += sum(|i| if winners[i] == region { column[i] - center } else { 0.0 });
+        rival.won += count(won);
+        rival.clear += count(won & second.simd_gt(best + CLEARLY));
+        rival.needed += count(needed);
+        rival.residual_sum += won.select(residuals, zero).reduce_sum();
+        for (axis, coordinates) in points.into_iter().enumerate() {
+            rival.sum[axis] += won.select(coordinates - center[axis], zero).reduce_sum();
         }
     }
-    winners
-}
-
-#[inline(always)]
-fn least(a: f32, b: f32) -> f32 {
-    if a < b { a } else { b }
-}
-
-#[inline(always)]
-fn sum(term: impl Fn(usize) -> f32) -> f32 {
-    let mut terms = [0.0; LANES];
-    for (i, slot) in terms.iter_mut().enumerate() {
-        *slot = term(i);
-    }
-    Points::sum(terms)
 }

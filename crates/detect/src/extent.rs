@@ -2,12 +2,11 @@
 
 use gaussmap_core::Kind;
 use gaussmap_fit::{Fit, Sample};
-use gaussmap_normals::Patch;
+use gaussmap_normals::{Patch, Points};
 use glam::Vec3;
 
 use crate::form::median;
 use crate::region::evenly;
-use crate::residuals::LANES;
 
 /// Places at which a region is asked whether it is a curve, and the points of its sample that are looked at there.
 const SPOTS: usize = 5;
@@ -31,8 +30,8 @@ pub(crate) struct Extent {
 impl Extent {
     pub fn of(fit: &Fit, sample: &Sample) -> Self {
         let points: Vec<_> = sample.points().map(|point| point.as_vec3()).collect();
-        let noise = median(&mut sample.thinned(LANES).map(|(_, noise, _)| noise as f32).collect::<Vec<_>>());
-        let (whole, rms) = (Patch::of(evenly(&points, LANES).copied()), noise * fit.misfit.max(1.0) as f32);
+        let noise = median(&mut sample.thinned(Points::LANES).map(|(_, noise, _)| noise as f32).collect::<Vec<_>>());
+        let (whole, rms) = (Patch::of(evenly(&points, Points::LANES).copied()), noise * fit.misfit.max(1.0) as f32);
 
         let radius = fit.primitive.radius as f32;
         let is_tube = matches!(fit.primitive.kind, Kind::Cylinder | Kind::Torus) && radius > LINE_WIDTH * rms;

@@ -2,10 +2,13 @@
 
 use std::ops::Range;
 
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x16, mask32x16};
 use gaussmap_fit::Ruler;
 use gaussmap_normals::Points;
 
-pub(crate) const LANES: usize = Points::LANES;
+/// The points in a vector.
+pub(crate) const LANES: usize = 16;
 
 /// A point is on a surface within this many times the noise.
 pub(crate) const TOLERANCE: f32 = 3.5;
@@ -23,45 +26,39 @@ pub(crate) struct Agreement {
 
 impl Agreement {
     pub fn of(points: &Points, range: Range<usize>, ruler: &Ruler, offset: f32, noise: f32) -> Self {
-        let precision = noise.recip();
-        let [inliers, sum, squares] = if range.len() == 1 {
-            terms((ruler.probe(points.get(range.start).as_dvec3()).0 as f32 - offset) * precision)
-        } else {
-            gaussmap_lanes::vectorised(
-                #[inline(always)]
-                || {
-                    let mut sums = [[0.0; LANES]; 3];
-                    for start in range.clone().step_by(LANES) {
-                        let (distances, used) = (ruler.distances(points.lanes(start)), (range.end - start) as u32);
-                        for (i, distance) in distances.into_iter().enumerate() {
-                            let terms = terms((distance - offset) * precision);
-                            for k in 0..3 {
-                                sums[k][i] += if (i as u32) < used { terms[k] } else { 0.0 };
-                            }
-                        }
-                    }
-                    [Points::sum(sums[0]), Points::sum(sums[1]), Points::sum(sums[2])]
-                },
-            )
-        };
-        Self { inliers, mean: offset + noise * sum / inliers.max(1.0), cost: squares / range.len() as f32 }
+        let size = range.len() as f32;
+        let [inliers, sum, squares] = dispatch!(Level::new(), simd => sums(simd, points, range, ruler, offset, noise));
+        let cost = (squares + (size - inliers) * TOLERANCE * TOLERANCE) / size;
+        Self { inliers, mean: offset + noise * sum / inliers.max(1.0), cost }
     }
 }
 
+/// The number of inliers, and the sums of their residuals and squares.
 #[inline(always)]
-fn terms(residual: f32) -> [f32; 3] {
-    let inside = residual.abs() < TOLERANCE;
-    [
-        f32::from(inside),
-        if inside { residual } else { 0.0 },
-        if inside { residual * residual } else { TOLERANCE * TOLERANCE },
-    ]
+fn sums<S: Simd>(simd: S, points: &Points, range: Range<usize>, ruler: &Ruler, offset: f32, noise: f32) -> [f32; 3] {
+    let zero = f32x16::splat(simd, 0.0);
+    let (mut inliers, mut sum, mut squares) = (0.0, zero, zero);
+    for start in range.clone().step_by(LANES) {
+        let residuals = (ruler.distances(points.vector(simd, start)) - offset) * noise.recip();
+        let inside = residuals.abs().simd_lt(TOLERANCE) & first(simd, range.end - start);
+        let residuals = inside.select(residuals, zero);
+        (inliers, sum, squares) = (inliers + count(inside), sum + residuals, squares + residuals * residuals);
+    }
+    [inliers, sum.reduce_sum(), squares.reduce_sum()]
 }
 
 /// The signed distances of the points from `start` on.
 pub(crate) fn distances(points: &Points, start: usize, ruler: &Ruler) -> [f32; LANES] {
-    gaussmap_lanes::vectorised(
-        #[inline(always)]
-        || ruler.distances(points.lanes(start)),
-    )
+    dispatch!(Level::new(), simd => ruler.distances(points.vector(simd, start)).to_array())
+}
+
+/// The first so many lanes.
+#[inline(always)]
+pub(crate) fn first<S: Simd>(simd: S, lanes: usize) -> mask32x16<S> {
+    mask32x16::from_bitmask(simd, (1 << lanes.min(LANES)) - 1)
+}
+
+#[inline(always)]
+pub(crate) fn count<S: Simd>(mask: mask32x16<S>) -> f32 {
+    mask.to_bitmask().count_ones() as f32
 }

@@ -4,6 +4,7 @@ use glam::{DMat3, DVec3};
 use glamx::DSymmetricEigen3;
 use nalgebra::{SMatrix, SVector};
 
+#[inline]
 pub(crate) fn outer(a: DVec3, b: DVec3) -> DMat3 {
     DMat3::from_cols(a * b.x, a * b.y, a * b.z)
 }

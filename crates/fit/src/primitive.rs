@@ -1,7 +1,9 @@
 use std::f64::consts::FRAC_PI_2;
 
 use gaussmap_core::{Cone, Cylinder, Kind, Plane, Sphere, Surface, Torus};
-use glam::DVec3;
+use glam::{DMat3, DVec3};
+
+use crate::algebra::{outer, principal_axes};
 
 /// The number of ways in which a primitive can change: shifts along the three axes of its frame, tilts towards the
 /// first two, its radius and its flare.
@@ -30,6 +32,16 @@ impl Primitive {
     /// A plane through `origin`.
     pub fn plane(origin: DVec3, normal: DVec3) -> Self {
         Self { kind: Kind::Plane, origin, axis: normal, radius: 0.0, flare: 0.0 }
+    }
+
+    /// The least-squares plane of some points; none if they coincide.
+    pub fn plane_through(mut points: impl Iterator<Item = DVec3>) -> Option<Self> {
+        let first = points.next()?;
+        let (mut count, mut sum, mut scatter) = (1.0, DVec3::ZERO, DMat3::ZERO);
+        for offset in points.map(|point| point - first) {
+            (count, sum, scatter) = (count + 1.0, sum + offset, scatter + outer(offset, offset));
+        }
+        principal_axes(scatter - outer(sum, sum / count)).map(|[normal, ..]| Self::plane(first + sum / count, normal))
     }
 
     /// The number of free parameters of a kind.

@@ -1,3 +1,5 @@
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, f64x8};
 use gaussmap_core::Kind;
 use glam::DVec3;
 
@@ -59,27 +61,25 @@ impl Ruler {
 
     /// The signed distances of a vector of points. It is inlined into the caller's kernel.
     #[inline(always)]
-    pub fn distances<const N: usize>(&self, columns: [&[f32; N]; 3]) -> [f32; N] {
-        // A loop for each profile, so that none holds a branch.
-        match self.profile {
-            Profile::Line { cos: 0.0, .. } => self.each(columns, |_, z| z),
-            Profile::Line { cos, sin, offset } => {
-                self.each(columns, |rho, z| Profile::Line { cos, sin, offset }.at(rho, z)[0])
-            }
-            Profile::Circle { major, minor } => {
-                self.each(columns, |rho, z| Profile::Circle { major, minor }.at(rho, z)[0])
-            }
-        }
+    pub fn distances<S: Simd>(&self, [x, y, z]: [f32x16<S>; 3]) -> f32x16<S> {
+        let (x, y, z) = (x.widen(), y.widen(), z.widen());
+        self.in_double([x.0, y.0, z.0]).narrow(self.in_double([x.1, y.1, z.1]))
     }
 
+    /// Single precision would not do for a surface whose centre is far away.
     #[inline(always)]
-    fn each<const N: usize>(&self, [x, y, z]: [&[f32; N]; 3], distance: impl Fn(f64, f64) -> f64) -> [f32; N] {
-        let mut distances = [0.0; N];
-        for i in 0..N {
-            let (local, rho) = self.localise(DVec3::new(x[i].into(), y[i].into(), z[i].into()));
-            distances[i] = distance(rho, local.z) as f32;
+    fn in_double<S: Simd>(&self, [x, y, z]: [f64x8<S>; 3]) -> f64x8<S> {
+        let (x, y, z, [u, v, axis]) = (x - self.origin.x, y - self.origin.y, z - self.origin.z, self.frame);
+        let height = x * axis.x + y * axis.y + z * axis.z;
+        if let Profile::Line { cos: 0.0, .. } = self.profile {
+            return height;
         }
-        distances
+        let (x, y) = (x * u.x + y * u.y + z * u.z, x * v.x + y * v.y + z * v.z);
+        let rho = (x * x + y * y).sqrt();
+        match self.profile {
+            Profile::Line { cos, sin, offset } => rho * cos - height * sin - offset,
+            Profile::Circle { major, minor } => ((rho - major) * (rho - major) + height * height).sqrt() - minor,
+        }
     }
 
     /// A point in the primitive's frame, and its distance from the axis, which is never quite zero.

@@ -38,20 +38,16 @@ pub struct Graph {
 }
 
 impl Graph {
-    /// Each position gets at least `degree` links, if there are so many others.
+    /// Each position gets at least `degree` links, up to 16, if there are so many others.
+    /// This is quick for positions in spatial order, such as the cells or points of a [`Survey`](crate::Survey).
     pub fn new(positions: &[Vec3], degree: usize) -> Self {
         let degree = degree.min(positions.len().saturating_sub(1));
-        let search = Neighbours::new(positions);
-        let mut nearest = vec![0; positions.len() * degree];
-        nearest.par_chunks_mut(degree.max(1)).enumerate().with_min_len(256).for_each(|(from, slots)| {
-            let others = search.nearest(positions[from], degree + 1).filter(|&to| to as usize != from);
-            slots.iter_mut().zip(others).for_each(|(slot, to)| *slot = to);
-        });
+        let nearest = crate::nearest::of_all(positions, degree);
         let of = |from: usize| &nearest[from * degree..][..degree];
         let one_way = |from: usize| {
             of(from)
                 .iter()
-                .filter(move |&&to| !of(to as usize).contains(&(from as u32)))
+                .filter(move |&&to| !of(to as usize).iter().fold(false, |any, &back| any | (back == from as u32)))
                 .map(move |&to| [to, from as u32])
         };
         let back: Vec<_> = (0..positions.len()).into_par_iter().with_min_len(256).flat_map_iter(one_way).collect();

@@ -14,6 +14,7 @@
 mod exact;
 mod frame;
 mod graph;
+mod nearest;
 mod noise;
 mod patch;
 mod points;

@@ -1,14 +1,15 @@
 //! The shape of a handful of points: principal axes, and the residual about a quadric.
 
-use std::ops::Range;
+use std::ops::{Add, Mul, Range, Sub};
 
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x16};
 use glam::{DMat3, Vec3};
 use glamx::DSymmetricEigen3;
 
 use crate::Points;
 
 const LANES: usize = Points::LANES;
-type Lanes = [f32; LANES];
 
 /// The coefficients of a quadric height field.
 const QUADRIC_TERMS: f32 = 6.0;
@@ -42,7 +43,7 @@ impl Patch {
     /// The patch of a run of points, or of an even sample of a long run.
     pub fn of_range(points: &Points, range: Range<usize>) -> Self {
         if range.len() <= LANES {
-            return Self::of_lanes(points.lanes(range.start).map(|column| *column), range.len());
+            return Self::of_lanes(points.lanes(range.start), range.len());
         }
         Self::of((0..LANES).map(|i| points.get(range.start + (2 * i + 1) * range.len() / (2 * LANES))))
     }
@@ -54,7 +55,7 @@ impl Patch {
             [columns[0][count], columns[1][count], columns[2][count]] = point.to_array();
             count += 1;
         }
-        Self::of_lanes(columns, count)
+        Self::of_lanes(columns.each_ref(), count)
     }
 
     /// The standard error of `normal`, in radians, if each point errs by `noise` or by what the patch shows.
@@ -64,92 +65,119 @@ impl Patch {
         (error / (lever * (self.count - 2.0).max(0.0).sqrt())).min(1.0)
     }
 
-    fn of_lanes(columns: [Lanes; 3], count: usize) -> Self {
-        gaussmap_lanes::vectorised(
-            #[inline(always)]
-            || {
-                let mut mask = lanes(|i| if i < count { 1.0 } else { 0.0 });
-                let mut strays = 0;
-                loop {
-                    let (patch, squares) = measure(&columns, &mask);
-                    let worst = squares.iter().fold(0, |worst, square| worst.max(square.to_bits()));
-                    let limit = STRAY * STRAY * (Points::sum(squares) / patch.count).max(ROUNDING * ROUNDING);
-                    if strays == MOST_STRAYS || !patch.roughness.is_finite() || f32::from_bits(worst) <= limit {
-                        return patch;
-                    }
-                    mask = lanes(|i| if squares[i].to_bits() == worst { 0.0 } else { mask[i] });
-                    strays += 1;
-                }
-            },
-        )
+    fn of_lanes(columns: [&[f32; LANES]; 3], count: usize) -> Self {
+        dispatch!(Level::new(), simd => without_strays(simd, columns, count))
+    }
+}
+
+#[inline(always)]
+fn without_strays<S: Simd>(simd: S, [x, y, z]: [&[f32; LANES]; 3], count: usize) -> Patch {
+    let columns = [Pair::load(simd, x), Pair::load(simd, y), Pair::load(simd, z)];
+    let mut weights = [0.0; LANES];
+    weights[..count].fill(1.0);
+    let mut strays = 0;
+    loop {
+        let (patch, squares) = measure(columns, Pair::load(simd, &weights));
+        let worst = squares.0.max(squares.1).reduce_max();
+        let limit = STRAY * STRAY * (squares.sum() / patch.count).max(ROUNDING * ROUNDING);
+        if strays == MOST_STRAYS || !patch.roughness.is_finite() || worst <= limit {
+            return patch;
+        }
+        let stray = squares.0.simd_eq(worst).to_bitmask() | squares.1.simd_eq(worst).to_bitmask() << 16;
+        weights[stray.trailing_zeros() as usize % LANES] = 0.0;
+        strays += 1;
     }
 }
 
 /// The patch of the lanes whose mask is 1, and their squared residuals.
 #[inline(always)]
-fn measure([x, y, z]: &[Lanes; 3], mask: &Lanes) -> (Patch, Lanes) {
-    let count = Points::sum(*mask);
+fn measure<S: Simd>([x, y, z]: [Pair<S>; 3], mask: Pair<S>) -> (Patch, Pair<S>) {
+    let count = mask.sum();
     let share = count.max(1.0).recip();
     // Means are taken from the first point, so that a flat patch far from the origin stays exactly flat.
-    let first = Vec3::new(x[0], y[0], z[0]);
-    let (x, y, z) = (lanes(|i| x[i] - first.x), lanes(|i| y[i] - first.y), lanes(|i| z[i] - first.z));
-    let mean = Vec3::new(dot(&x, mask), dot(&y, mask), dot(&z, mask)) * share;
-    let x = lanes(|i| (x[i] - mean.x) * mask[i]);
-    let y = lanes(|i| (y[i] - mean.y) * mask[i]);
-    let z = lanes(|i| (z[i] - mean.z) * mask[i]);
-    let (xx, yy, zz, xy, xz, yz) = (dot(&x, &x), dot(&y, &y), dot(&z, &z), dot(&x, &y), dot(&x, &z), dot(&y, &z));
+    let first = Vec3::new(x.0[0], y.0[0], z.0[0]);
+    let (x, y, z) = (x * mask - mask * first.x, y * mask - mask * first.y, z * mask - mask * first.z);
+    let mean = Vec3::new(x.sum(), y.sum(), z.sum()) * share;
+    let (x, y, z) = (x - mask * mean.x, y - mask * mean.y, z - mask * mean.z);
+    let (xx, yy, zz, xy, xz, yz) = (x.dot(x), y.dot(y), z.dot(z), x.dot(y), x.dot(z), y.dot(z));
     let mut patch =
         Patch { centroid: first + mean, normal: Vec3::Z, roughness: f32::INFINITY, count, ..Patch::default() };
     let trace = xx + yy + zz;
     if !trace.is_normal() {
-        return (patch, [0.0; LANES]);
+        return (patch, mask * 0.0);
     }
     let scatter = DMat3::from_cols_array(&[xx, xy, xz, xy, yy, yz, xz, yz, zz].map(f64::from));
     let axes = DSymmetricEigen3::new(scatter / f64::from(trace)).eigenvectors.as_mat3();
     // In units of the patch's size, so that fourth powers stay within f32.
     let size = (trace * share).sqrt();
     let (across, beside, along) = (axes.x_axis / size, axes.y_axis / size, axes.z_axis / size);
-    let mut height = lanes(|i| x[i] * across.x + y[i] * across.y + z[i] * across.z);
-    let v = lanes(|i| x[i] * beside.x + y[i] * beside.y + z[i] * beside.z);
-    let u = lanes(|i| x[i] * along.x + y[i] * along.y + z[i] * along.z);
+    let mut height = x * across.x + y * across.y + z * across.z;
+    let v = x * beside.x + y * beside.y + z * beside.z;
+    let u = x * along.x + y * along.y + z * along.z;
     patch.normal = axes.x_axis;
-    patch.length = size * (dot(&u, &u) * share).sqrt();
-    patch.width = size * (dot(&v, &v) * share).sqrt();
-    patch.thickness = size * (dot(&height, &height) * share).sqrt();
+    patch.length = size * (u.dot(u) * share).sqrt();
+    patch.width = size * (v.dot(v) * share).sqrt();
+    patch.thickness = size * (height.dot(height) * share).sqrt();
 
     // Gram-Schmidt; the principal axes have made the first three terms and the height orthogonal already.
-    let mut terms = [*mask, u, v, lanes(|i| u[i] * u[i]), lanes(|i| u[i] * v[i]), lanes(|i| v[i] * v[i])];
+    let mut terms = [mask, u, v, u * u, u * v, v * v];
     for done in 0..terms.len() {
         let term = terms[done];
-        let inverse = (dot(&term, &term) + f32::EPSILON).recip();
+        let inverse = (term.dot(term) + f32::EPSILON).recip();
         for later in &mut terms[(done + 1).max(3)..] {
-            let part = dot(later, &term) * inverse;
-            *later = lanes(|i| later[i] - part * term[i]);
+            *later = *later - term * (later.dot(term) * inverse);
         }
         if done >= 3 {
-            let part = dot(&height, &term) * inverse;
-            height = lanes(|i| height[i] - part * term[i]);
+            height = height - term * (height.dot(term) * inverse);
         }
     }
-    let squares = lanes(|i| height[i] * height[i]);
+    let squares = height * height;
     if count >= 2.0 * QUADRIC_TERMS {
-        patch.roughness = size * (Points::sum(squares) / (count - QUADRIC_TERMS)).sqrt();
+        patch.roughness = size * (squares.sum() / (count - QUADRIC_TERMS)).sqrt();
     }
     (patch, squares)
 }
 
-#[inline(always)]
-fn lanes(lane: impl Fn(usize) -> f32) -> Lanes {
-    let mut values = [0.0; LANES];
-    for (i, value) in values.iter_mut().enumerate() {
-        *value = lane(i);
+/// A value for each point of a patch, in two vectors.
+#[derive(Clone, Copy)]
+struct Pair<S: Simd>(f32x16<S>, f32x16<S>);
+
+impl<S: Simd> Pair<S> {
+    #[inline(always)]
+    fn load(simd: S, values: &[f32; LANES]) -> Self {
+        Self(f32x16::from_slice(simd, &values[..16]), f32x16::from_slice(simd, &values[16..]))
     }
-    values
+
+    #[inline(always)]
+    fn sum(self) -> f32 {
+        (self.0 + self.1).reduce_sum()
+    }
+
+    #[inline(always)]
+    fn dot(self, other: Self) -> f32 {
+        (self * other).sum()
+    }
 }
 
-#[inline(always)]
-fn dot(a: &Lanes, b: &Lanes) -> f32 {
-    Points::sum(lanes(|i| a[i] * b[i]))
+macro_rules! by_lane {
+    ($($name:ident $method:ident),*) => {$(
+        impl<S: Simd> $name for Pair<S> {
+            type Output = Self;
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                Self(self.0.$method(other.0), self.1.$method(other.1))
+            }
+        }
+    )*};
+}
+by_lane!(Add add, Sub sub, Mul mul);
+
+impl<S: Simd> Mul<f32> for Pair<S> {
+    type Output = Self;
+    #[inline(always)]
+    fn mul(self, factor: f32) -> Self {
+        Self(self.0 * factor, self.1 * factor)
+    }
 }
 
 #[cfg(test)]

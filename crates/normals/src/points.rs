@@ -1,3 +1,5 @@
+use fearless_simd::f32x16;
+use fearless_simd::prelude::*;
 use glam::Vec3;
 
 /// Points stored by coordinate, for vector kernels.
@@ -45,15 +47,11 @@ impl Points {
         ]
     }
 
-    /// Adds a value for each lane in a fixed tree, which vectorises, and gives the same bits at any vector width.
+    /// The same for one vector of points.
     #[inline(always)]
-    pub fn sum(mut values: [f32; Self::LANES]) -> f32 {
-        for half in [16, 8, 4, 2, 1] {
-            for i in 0..half {
-                values[i] += values[i + half];
-            }
-        }
-        values[0]
+    pub fn vector<S: Simd>(&self, simd: S, start: usize) -> [f32x16<S>; 3] {
+        let [x, y, z] = self.lanes(start);
+        [f32x16::from_slice(simd, &x[..16]), f32x16::from_slice(simd, &y[..16]), f32x16::from_slice(simd, &z[..16])]
     }
 }
 
