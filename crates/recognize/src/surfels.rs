@@ -70,6 +70,11 @@ fn in_units_of(points: &[DVec3], unit: f64) -> [Vec<f32>; 3] {
     [0, 1, 2].map(|axis| points.iter().map(|point| (point[axis] / unit) as f32).collect())
 }
 
+#[inline(always)]
+fn at([x, y, z]: &[Vec<f32>; 3], index: usize) -> [f32; 3] {
+    [x[index], y[index], z[index]]
+}
+
 /// x, y, z and a weight, which is 0 in the lanes that fill the last block.
 type Block = [Lanes; 4];
 
@@ -84,7 +89,7 @@ fn mean_distance(points: &[Vec<f32>; 3]) -> f64 {
     let (blocks, count) = (blocks(points), points[0].len());
     let from_point = |index: usize| {
         let (own, later) = blocks[index / LANES..].split_at(1);
-        let point = points.each_ref().map(|axis| axis[index]);
+        let point = at(points, index);
         // Pairs within a block are met from both ends.
         distances(own, point) + 2.0 * distances(later, point)
     };
@@ -108,7 +113,7 @@ fn distances(blocks: &[Block], [cx, cy, cz]: [f32; 3]) -> f64 {
 
 /// The blocks that hold every point within `radius` of `x`.
 fn slab<'a>(blocks: &'a [Block], xs: &[f32], x: f32, radius: f32) -> &'a [Block] {
-    let [first, end] = [x - radius, x + radius].map(|bound| xs.partition_point(|&x| x <= bound));
+    let (first, end) = (xs.partition_point(|&at| at <= x - radius), xs.partition_point(|&at| at <= x + radius));
     &blocks[first / LANES..end.div_ceil(LANES)]
 }
 
@@ -116,7 +121,7 @@ fn slab<'a>(blocks: &'a [Block], xs: &[f32], x: f32, radius: f32) -> &'a [Block]
 fn crowding(points: &[Vec<f32>; 3]) -> Vec<f64> {
     let blocks = blocks(points);
     let count = |index: usize| {
-        let centre = points.each_ref().map(|axis| axis[index]);
+        let centre = at(points, index);
         moments::<1>(slab(&blocks, &points[0], centre[0], RADIUS), centre, RADIUS)[0]
     };
     (0..points[0].len()).map(count).collect()
@@ -126,7 +131,7 @@ fn crowding(points: &[Vec<f32>; 3]) -> Vec<f64> {
 fn normals(points: &[Vec<f32>; 3]) -> [Vec<f32>; 3] {
     let blocks = blocks(points);
     let normal = |index: usize| {
-        let centre = points.each_ref().map(|axis| axis[index]);
+        let centre = at(points, index);
         let mut radius = RADIUS;
         loop {
             let [count, x, y, z, xx, xy, xz, yy, yz, zz] =
@@ -161,5 +166,7 @@ fn moments<const N: usize>(blocks: &[Block], [cx, cy, cz]: [f32; 3], radius: f32
             sums
         },
     );
-    sums.map(Lanes::sum)
+    let mut totals = [0.0; N];
+    totals.iter_mut().zip(sums).for_each(|(total, lanes)| *total = lanes.sum());
+    totals
 }
