@@ -7,7 +7,7 @@ use gaussmap_outline::{Triangle, polyline};
 use glam::DVec3;
 
 use crate::Unit;
-use crate::faces::{Face, KINDS, write_each};
+use crate::faces::{Face, KINDS, file_step, write_each};
 use crate::number::Rounding;
 
 /// A polyface mesh counts its vertices in a signed 16-bit integer, and a triangle brings at most three.
@@ -22,7 +22,7 @@ const POLYFACE: u8 = 64;
 
 /// Writes a layer for each kind. A shape is a polyface mesh, its outlines, and its centre line or centre.
 pub fn write_dxf(model: &Model, out: &mut dyn Write) -> io::Result<()> {
-    let faces = Face::all(model)?;
+    let (faces, step) = (Face::all(model)?, file_step(model));
     let units = Unit::of(model).map_or(0, |unit| unit.dxf);
     write!(out, "0\nSECTION\n2\nHEADER\n9\n$ACADVER\n1\nAC1009\n9\n$INSUNITS\n70\n{units}\n0\nENDSEC\n")?;
     write!(out, "0\nSECTION\n2\nTABLES\n")?;
@@ -36,7 +36,7 @@ pub fn write_dxf(model: &Model, out: &mut dyn Write) -> io::Result<()> {
     write!(out, "0\nSECTION\n2\nENTITIES\n")?;
     write_each(&faces, out, |face, out| {
         let layer = face.shape.surface.kind().to_string().to_uppercase();
-        Pen { face, layer, rounding: Rounding::of(face.shape), out }.shape()
+        Pen { face, layer, rounding: Rounding::of(face.shape), out }.shape(step)
     })?;
     write!(out, "0\nENDSEC\n0\nEOF\n")
 }
@@ -50,13 +50,12 @@ struct Pen<'a> {
 }
 
 impl Pen<'_> {
-    fn shape(&mut self) -> io::Result<()> {
+    fn shape(&mut self, step: f64) -> io::Result<()> {
         let Face { shape, boundary, chart } = self.face;
-        let mesh = self.face.mesh();
-        let points: Vec<_> = mesh.vertices.iter().map(|&uv| chart.point(uv)).collect();
+        let (mesh, points) = self.face.mesh(step);
         mesh.triangles.chunks(MAX_TRIANGLES).try_for_each(|triangles| self.polyface(&points, triangles))?;
         for ring in boundary.patches.iter().flat_map(|patch| patch.rings()) {
-            self.polyline(CLOSED, &polyline(chart, ring))?;
+            self.polyline(CLOSED, &polyline(chart, ring, step))?;
         }
         match (shape.surface, shape.ends, shape.arc_deg) {
             (Surface::Torus(torus), Some([start, _]), Some(arc)) => {

@@ -6,22 +6,22 @@ use gaussmap_core::Model;
 use rayon::prelude::*;
 
 use crate::Unit;
-use crate::faces::{Face, write_each};
+use crate::faces::{Face, file_step, write_each};
 use crate::number::Rounding;
 
 /// Writes a group of triangles for each shape, with the true normal at each vertex.
 pub fn write_obj(model: &Model, out: &mut dyn Write) -> io::Result<()> {
-    let faces = Face::all(model)?;
-    let meshes: Vec<_> = faces.par_iter().map(Face::mesh).collect();
-    let firsts = meshes.iter().scan(1, |next, mesh| Some(std::mem::replace(next, *next + mesh.vertices.len())));
+    let (faces, step) = (Face::all(model)?, file_step(model));
+    let meshes: Vec<_> = faces.par_iter().map(|face| face.mesh(step)).collect();
+    let firsts = meshes.iter().scan(1, |next, (mesh, _)| Some(std::mem::replace(next, *next + mesh.vertices.len())));
     let groups: Vec<_> = faces.iter().zip(&meshes).zip(firsts).collect();
     writeln!(out, "# gaussmap model; unit: {}", Unit::of(model).map_or("not stated", |unit| unit.symbol))?;
-    write_each(&groups, out, |&((face, mesh), first), out| {
+    write_each(&groups, out, |&((face, (mesh, points)), first), out| {
         // Some readers part a file by its objects, and others by its groups.
         writeln!(out, "o {0}\ng {0}", face.name())?;
         let (lengths, directions) = (Rounding::of(face.shape), Rounding::to(1e-4));
-        for &uv in &mesh.vertices {
-            let [x, y, z] = lengths.point(face.chart.point(uv));
+        for (&uv, &point) in mesh.vertices.iter().zip(points) {
+            let [x, y, z] = lengths.point(point);
             let [i, j, k] = directions.point(face.chart.normal(uv));
             writeln!(out, "v {x} {y} {z}\nvn {i} {j} {k}")?;
         }

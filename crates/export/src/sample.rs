@@ -8,7 +8,7 @@ use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 
-use crate::faces::Face;
+use crate::faces::{Face, file_step};
 
 /// The most points of a sample, which takes about 50 bytes for each while it is written.
 pub const MAX_SAMPLE: usize = 200_000_000;
@@ -20,10 +20,9 @@ pub fn sample(model: &Model, count: usize, seed: u64) -> io::Result<(Cloud, Vec<
     if count > MAX_SAMPLE {
         return Err(io::Error::other(format!("a sample holds at most {MAX_SAMPLE} points")));
     }
-    let faces = Face::all(model)?;
+    let (faces, step) = (Face::all(model)?, file_step(model));
     let triangles = faces.par_iter().flat_map_iter(|face| {
-        let mesh = face.mesh();
-        let points: Vec<_> = mesh.vertices.iter().map(|&uv| face.chart.point(uv)).collect();
+        let (mesh, points) = face.mesh(step);
         mesh.triangles.into_iter().map(move |triangle| (face.shape, triangle.corners.map(|corner| points[corner])))
     });
     let triangles: Vec<_> = triangles.collect();

@@ -50,6 +50,7 @@ export function details(scene, row, colour) {
     return ids.slice(0, 8).join(", ") + (ids.length > 8 ? ` and ${ids.length - 8} more` : "");
   };
   const slope = Math.tan((shape.lean_deg * Math.PI) / 180);
+  const fall = slope < 0.1 ? ` (${fixed(1000 * slope, 1)} ‰)` : "";
   const facts = {
     Diameter: length(shape.diameter, shape.sigma_diameter),
     "End diameters":
@@ -63,9 +64,7 @@ export function details(scene, row, colour) {
     Area: withUnit(significant(shape.area, 4), data.unit ? `${data.unit}²` : ""),
     "Arc covered": fixed(shape.arc_deg, 0, "°"),
     [`Off ${shape.lean_from}`]:
-      shape.lean_deg === null
-        ? ""
-        : `${measured(shape.lean_deg, shape.sigma_direction_deg, 2)}° (${fixed(1000 * slope, 1)} ‰)`,
+      shape.lean_deg === null ? "" : `${measured(shape.lean_deg, shape.sigma_direction_deg, 2)}°${fall}`,
     "RMS, form error": `${significant(shape.rms * fine.factor, 3)}, ${small(shape.form_error)}`,
     [{ plane: "Point", cone: "Apex" }[String(shape.kind)] ?? "Centre"]: vector(""),
     [shape.kind === "plane" ? "Normal" : "Axis"]: vector("direction_", 4),

@@ -87,9 +87,9 @@ impl Mesh {
     }
 }
 
-/// A ring as a closed polyline in space, its first point not repeated.
-pub fn polyline(chart: &Chart, ring: &Ring) -> Vec<DVec3> {
-    divided(chart, ring, Mesh::FINE).map(|uv| chart.point(uv)).collect()
+/// A ring as a closed polyline in space, its first point not repeated. Its edges span at most `step` degrees.
+pub fn polyline(chart: &Chart, ring: &Ring, step: f64) -> Vec<DVec3> {
+    divided(chart, ring, step).map(|uv| chart.point(uv)).collect()
 }
 
 /// The corners of a ring, with more between them wherever an edge spans more than a step.

@@ -22,7 +22,12 @@ fn corners(shape: &Shape) -> Vec<Vec<usize>> {
 fn outline_points(shape: &Shape) -> Vec<DVec3> {
     let boundary = shape.boundary.as_ref().unwrap();
     let chart = Chart::new(shape.surface, boundary);
-    boundary.patches.iter().flat_map(|patch| patch.rings()).flat_map(|ring| polyline(&chart, ring)).collect()
+    boundary
+        .patches
+        .iter()
+        .flat_map(|patch| patch.rings())
+        .flat_map(|ring| polyline(&chart, ring, Mesh::FINE))
+        .collect()
 }
 
 fn mesh(shape: &Shape) -> (Mesh, Chart) {

@@ -6,35 +6,18 @@ use glam::DVec3;
 use rayon::prelude::*;
 
 use super::frame::Frame;
-use crate::faces::Face;
+use crate::faces::{Face, step_for};
 
 /// Meshes are made coarser until curved shapes have about this many vertices in all.
 const VERTICES: f64 = 120_000.0;
-/// Their steps are never wider than this many degrees.
-const COARSEST: f64 = 45.0;
 
 pub struct Surfaces(Vec<(Mesh, Vec<DVec3>)>);
 
 impl Surfaces {
     /// A shape without a boundary has an empty mesh.
     pub fn new(shapes: &[Shape]) -> Self {
-        let faces: Vec<_> = shapes.iter().map(Face::new).collect();
-        let vertices = |step: f64| -> f64 {
-            let each = |face: &Face| match face.chart.angular() {
-                [false, _] => 0.0,
-                [true, false] => 2.0 * face.shape.arc_deg.unwrap_or(360.0) / step,
-                [true, true] => face.shape.arc_deg.unwrap_or(360.0) / step * 180.0 / step,
-            };
-            faces.iter().flatten().map(each).sum()
-        };
-        let mut steps = (1..).map(|times| f64::from(times) * Mesh::FINE).take_while(|&step| step < COARSEST);
-        let step = steps.find(|&step| vertices(step) <= VERTICES).unwrap_or(COARSEST);
-        let mesh = |face: &Face| {
-            let mesh = Mesh::new(&face.chart, face.boundary, step);
-            let points = mesh.vertices.iter().map(|&uv| face.chart.point(uv)).collect();
-            (mesh, points)
-        };
-        Self(faces.par_iter().map(|face| face.as_ref().map(mesh).unwrap_or_default()).collect())
+        let step = step_for(shapes, VERTICES);
+        Self(shapes.par_iter().map(|shape| Face::new(shape).map(|face| face.mesh(step)).unwrap_or_default()).collect())
     }
 
     pub fn points(&self) -> impl Iterator<Item = DVec3> {
