@@ -15,7 +15,8 @@ pub const REACH: f64 = 1.5;
 const CUT: f64 = 0.1;
 /// Points within this many standard deviations of both surfaces may have gone to either.
 const AMBIGUITY: f64 = 2.5;
-/// A shallow crease spreads those points over a band, but moves an outline by no more than this many slacks for it.
+/// A shallow crease spreads those points over a band. Unless the neighbour's own points lie there too, that moves an
+/// outline by no more than this many slacks.
 const MAX_SPREAD: f64 = 1.5;
 /// The sine of the shallowest crease between kinds that cannot be tangent: 2°.
 const SHALLOW: f64 = 0.035;
@@ -99,8 +100,10 @@ fn contact<'a>(own: &Footprint, ring: &[Node], node: usize, neighbour: &'a Footp
     if level.abs() > REACH * slack * slope + blur {
         return None;
     }
-    let (step, blur) = (-gradient * level / (slope * slope), (blur / slope).min(blur + MAX_SPREAD * slack));
+    let step = -gradient * level / (slope * slope);
     let inward = (nearby(4).at - nearby(0).at).perp_dot(step) > 0.0;
+    let mingled = neighbour.raster.covers(neighbour.sheet.place(own.sheet.lift(at).0), 0.0);
+    let blur = if mingled { blur / slope } else { (blur / slope).min(blur + MAX_SPREAD * slack) };
     let reach = REACH * slack + blur;
     if inward && step.length() > CUT * slack + blur {
         return None;

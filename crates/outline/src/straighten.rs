@@ -15,6 +15,8 @@ use crate::trace::Node;
 const CORNER: f64 = 2.0;
 /// Where two creases cross there is more reason to expect a corner, and it may lie this many slacks away.
 const VERTEX: f64 = 3.5;
+/// The outermost of very many labels stray across a crease until the surfaces are this many times the noise apart.
+const FRAY: f64 = 10.0;
 /// Chance puts dents of up to this many sides into a straight edge.
 const MAX_DENT: usize = 3;
 /// A ring whose sides are all shorter than this many slacks hardly fixes their directions, so a rectangle is tried.
@@ -149,7 +151,11 @@ fn absorb(own: &Footprint, sides: &mut Vec<Side>) {
             |node: &Node| before.guide.distance(&own.sheet, node.at).min(after.guide.distance(&own.sheet, node.at));
         let within = |slacks: f64| side.nodes.iter().all(|node| stray(node) < slacks * node.slack);
         let minor = !side.is_crease() || side.length() < side.slack();
-        if minor && before.is_crease() && before.guide == after.guide && within(REACH + 1.0) {
+        if minor
+            && before.is_crease()
+            && before.guide == after.guide
+            && (within(REACH + 1.0) || is_fray(own, side, before))
+        {
             let rest = if previous == next { &[][..] } else { &after.nodes };
             sides[previous].nodes = [&before.nodes, &side.nodes, rest].concat();
             if previous != next {
@@ -163,6 +169,12 @@ fn absorb(own: &Footprint, sides: &mut Vec<Side>) {
             index += 1;
         }
     }
+}
+
+/// Whether a side is a narrow spike of points that the surface across a crease would have explained almost as well.
+fn is_fray(own: &Footprint, side: &Side, crease: &Side) -> bool {
+    let ambiguous = |node: &Node| crease.guide.level(&own.sheet, node.at).0.abs() < FRAY * own.noise;
+    side.chord().length() < 2.0 * VERTEX * side.slack() && side.nodes.iter().all(ambiguous)
 }
 
 fn cuts_corner(own: &Footprint, before: &Side, side: &Side, after: &Side) -> bool {

@@ -188,6 +188,20 @@ fn a_silo_s_wall_ends_on_the_ground_and_on_its_roof() {
 }
 
 #[test]
+fn a_slight_taper_ends_in_a_circle_though_the_labels_mingle_there() {
+    let (o, z) = (DVec3::ZERO, DVec3::Z);
+    let scene = Scene::new([Part::cylinder(o, 20.0 * z, 15.0), Part::cone(20.0 * z, 35.0 * z, 15.0, 14.25)]);
+    let Synthetic { cloud, mut truth, .. } = scene.points(40_000).noise(0.03).generate().unwrap();
+    for (label, &point) in truth.labels.iter_mut().zip(&cloud.points) {
+        let [first, second] = [0, 1].map(|id| truth.model.shapes[id].surface.distance(point).abs());
+        *label = i32::from(second < first);
+    }
+    outline(&cloud, &mut truth);
+    assert_eq!(truth.model.shapes.iter().map(corners).collect::<Vec<_>>(), [[[4]], [[4]]]);
+    assert!((truth.model.shapes[0].length.unwrap() - 20.0).abs() < 0.1);
+}
+
+#[test]
 fn a_ball_seen_from_one_side_is_a_cap() {
     let scene = Scene::new([Part::sphere([0.0; 3], 1.0)]).scanner(Scanner::camera([4.0, 0.0, 0.0], [0.0; 3]));
     let cap = &shapes(scene.points(20_000).noise(0.001))[0];
