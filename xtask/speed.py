@@ -91,11 +91,13 @@ def python() -> None:
     truth.save("scan.ply")
     np.save("scan.npy", truth.points)
     del truth
+    around, along, off = np.random.default_rng(0).uniform([0, 0, 0.99], [3, 5, 1.01], (POINTS, 3)).T
+    np.save("pipe.npy", np.c_[off * np.cos(around), off * np.sin(around), along])
     for name, line, call in (
         ("read", "info scan.ply", "read('scan.ply')"),
         ("detect, path", "detect scan.ply -o out.npy -o out.json", "detect('scan.ply').save('out.npy', 'out.json')"),
         ("detect, array", "detect scan.npy -o out.npy -o out.json", "detect(array); found.labels, found.shapes"),
-        ("fit", "fit plane scan.ply -o out.json", "fit('plane', 'scan.ply').shapes"),
+        ("fit", "fit cylinder pipe.npy -o out.json", "fit('cylinder', 'pipe.npy').shapes"),
         ("cluster", "cluster scan.ply -o out.npy", "cluster('scan.ply'); found.labels, found.clusters"),
         ("normals", "normals scan.ply -o out.npy", "normals('scan.ply').directions"),
         ("generate", f"generate office --points {POINTS} -o out.ply", f"generate('office', points={POINTS}).points"),
