@@ -45,7 +45,7 @@ pub fn fit(bins: &Bins, max_clusters: usize) -> Fit {
         let cost = PARAMETERS * components.len() as f64 * (3.0 * bins.weight()).ln() / 2.0;
         let planes: Vec<_> = components.iter().map(Component::plane).collect();
         // Two components about one direction only describe the tails of one plane.
-        if !pairs(planes.len()).any(|(a, b)| planes[a].repeats(&planes[b], bins)) {
+        if !pairs(planes.len()).any(|(a, b)| planes[a].repeats(&planes[b], bins) || is_tail(&planes[a], &planes[b])) {
             curve[components.len()] = Some(cost - log_likelihood);
             if cost - log_likelihood < best.0 {
                 best = (cost - log_likelihood, components.clone());
@@ -54,6 +54,13 @@ pub fn fit(bins: &Bins, max_clusters: usize) -> Fit {
         reduce(&mut components, bins);
     }
     Fit { clustering: clustering(best.1, best.0, bins), curve }
+}
+
+/// Whether one plane is only the tail of the other: far lighter, and within a few of their sigmas.
+fn is_tail(a: &Cluster, b: &Cluster) -> bool {
+    const LIGHTER: f64 = 5.0;
+    const SIGMAS: f64 = 3.0;
+    LIGHTER * a.weight.min(b.weight) < a.weight.max(b.weight) && a.arc_length(b.axis) < SIGMAS * (a.sigma + b.sigma)
 }
 
 fn pairs(count: usize) -> impl Iterator<Item = (usize, usize)> {

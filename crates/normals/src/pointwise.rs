@@ -24,7 +24,7 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use self::neighbourhood::{CELLS, Neighbourhood};
-use self::sheaf::Workspace;
+use self::sheaf::{QUIET, Workspace};
 use self::vote::{Chart, is_stray};
 use crate::{Cell, Neighbours, Survey};
 
@@ -32,8 +32,6 @@ use crate::{Cell, Neighbours, Survey};
 const BATCH: usize = 4096;
 /// Cells that one thread takes at a time.
 const TASK: usize = 32;
-/// Noise, over a neighbourhood's radius, below which a single sheet that fits needs no second opinion.
-const QUIET: f32 = 0.03;
 /// The points that count as one measurement, if their cell has fewer: neighbouring cells share their sheets' points.
 const SHARING: usize = 24;
 

@@ -47,7 +47,8 @@ impl Equations {
         let mut pivots = [0.0; 7];
         for done in 0..7 {
             pivots[done] = rows[done][done].max(1e-12);
-            let (column, inverse) = (rows.map(|row| row[done]), pivots[done].recip());
+            let (mut column, inverse) = ([0.0; 7], pivots[done].recip());
+            column.iter_mut().zip(&rows).for_each(|(value, row)| *value = row[done]);
             for row in &mut rows[done + 1..] {
                 row[done] *= inverse;
                 for later in done + 1..7 {

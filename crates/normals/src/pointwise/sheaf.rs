@@ -32,7 +32,13 @@ const SETTLED: f32 = 1.5;
 const SEED: usize = 10;
 /// The most trials of a new sheet, and the most rounds of refitting in a trial.
 const TRIALS: usize = 5;
-const ROUNDS: usize = 5;
+const ROUNDS: usize = 4;
+/// The failed trials that the search goes on after.
+const FAILURES: usize = 1;
+/// The best cuts across a noisy sheet that are refined.
+const PURSUED: usize = 4;
+/// Noise, over a neighbourhood's radius, below which a crease is plain to see.
+pub(super) const QUIET: f32 = 0.03;
 
 /// Sheets, and the nats that state them and the residuals.
 #[derive(Clone, Copy, Default)]
@@ -91,7 +97,7 @@ impl Workspace {
             return (best.to_vec(), true);
         }
         best = self.refined(around, best, 0);
-        let (mut tried, mut whole) = (0, 0);
+        let (mut tried, mut whole, mut failures) = (0, 0, 0);
         for _ in 0..TRIALS {
             let fits = best.cost < expected + SHEET_COST * best.count as f32;
             let bent = (whole..best.count).find(|&index| may_hide_crease(&best[index], around, fits));
@@ -106,6 +112,10 @@ impl Workspace {
             };
             if rival.cost < best.cost - SETTLED {
                 (best, whole) = (rival, 0);
+            } else if failures == FAILURES {
+                break;
+            } else {
+                failures += 1;
             }
         }
         (best.to_vec(), best.count == 1 && best.cost < expected)
@@ -157,7 +167,9 @@ impl Workspace {
             if is_round || sheaf.iter().filter(|sheet| sheet.bend.cost > 0.0).count() > 1 { 0 } else { 2 };
         self.weighed(around, sheaf.iter().copied());
         let members = self.weights[index].clone();
-        let cuts = angles.iter().flat_map(|&angle| [0.0, 1.0, -1.0].map(|offset| (sheet.tangent(angle), offset)));
+        // Without much noise, a crease near the rim leaves strays, and a seed finds it.
+        let (offsets, pursued) = if around.noise > QUIET { (&[0.0, 1.0, -1.0][..], PURSUED) } else { (&[0.0][..], 1) };
+        let cuts = angles.iter().flat_map(|&angle| offsets.iter().map(move |&offset| (sheet.tangent(angle), offset)));
         let cut = |(across, offset): (Vec3, f32)| {
             let halves = [1.0, -1.0].map(|side| {
                 let middle = Lanes::splat(side * (across.dot(sheet.centre) + offset * sheet.spread));
@@ -166,10 +178,15 @@ impl Workspace {
                 self.half.extend(around.blocks.iter().zip(&members).map(|(block, &weight)| beyond(block) * weight));
                 sheet.refitted(around, &self.half, is_round)
             });
-            let start = self.weighed(around, sheaf.without(index).chain(halves.into_iter().flatten()));
-            self.refined(around, start, flat_rounds)
+            self.weighed(around, sheaf.without(index).chain(halves.into_iter().flatten()))
         };
-        cuts.map(cut).min_by(|a, b| a.cost.total_cmp(&b.cost)).expect("a cut")
+        let mut starts: Vec<_> = cuts.map(cut).collect();
+        starts.sort_by(|a, b| a.cost.total_cmp(&b.cost));
+        let rivals = starts.iter().take(pursued).map(|start| {
+            let start = self.weighed(around, start.iter().copied());
+            self.refined(around, start, flat_rounds)
+        });
+        rivals.min_by(|a, b| a.cost.total_cmp(&b.cost)).expect("a cut")
     }
 
     /// The plane through the strays nearest to one of the cell's own, if there are enough for a sheet.
