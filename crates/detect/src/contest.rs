@@ -18,6 +18,8 @@ const CLEARLY: f32 = 4.0;
 /// tails of the noise, ripples and edges that the sensor has rounded are no shapes.
 const NEAR: f32 = 2.0 * TOLERANCE;
 const ALIKE: f32 = 0.64;
+/// Unless it turns by less than 20°, as at a real step, its form error counts as noise too.
+const PARALLEL: f32 = 0.94;
 /// A region passes through a cell, whoever wins its points, if so many of them have at most this mean square residual.
 const FEWEST_EXPLAINED: usize = 6;
 const EXPLAINS: f32 = 2.0;
@@ -35,6 +37,8 @@ pub(crate) struct Rival {
     /// What each point costs it: for being a stranger, and for a tolerance that is wider than the cell's.
     handicap: f32,
     normal: Vec3,
+    /// Its RMS over its noise, and at least 1.
+    looseness: f32,
     /// Of the points in hand, in units of the noise.
     residuals: [f32; LANES],
     won: f32,
@@ -66,7 +70,15 @@ impl Rival {
         let noise = region.noise_in(cell);
         let breadth = if noise > cell.noise { 2.0 * (noise / cell.noise).ln() } else { 0.0 };
         let handicap = breadth + if is_holder { 0.0 } else { STRANGER };
-        Self { region: index, offset, is_holder, precision: noise.recip(), handicap, ..Self::default() }
+        Self {
+            region: index,
+            offset,
+            is_holder,
+            precision: noise.recip(),
+            handicap,
+            looseness: region.fit.misfit.max(1.0) as f32,
+            ..Self::default()
+        }
     }
 
     /// Nothing if it has neither won a point nor shown that it passes through.
@@ -135,8 +147,16 @@ fn decide_vector<S: Simd>(
             continue;
         }
         let mut needed = won & larger.simd_gt(best + CLEARLY);
-        for other in before.iter().filter(|other| other.normal.dot(rival.normal).abs() > ALIKE) {
-            needed &= f32x16::load_array(simd, other.residuals).abs().simd_ge(NEAR);
+        for other in before.iter() {
+            let likeness = other.normal.dot(rival.normal).abs();
+            let near = if likeness > PARALLEL {
+                NEAR
+            } else if likeness > ALIKE {
+                NEAR * other.looseness
+            } else {
+                continue;
+            };
+            needed &= f32x16::load_array(simd, other.residuals).abs().simd_ge(near);
         }
         rival.won += count(won);
         rival.clear += count(won & second.simd_gt(best + CLEARLY));

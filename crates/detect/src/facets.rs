@@ -12,6 +12,8 @@ use crate::region::{Hold, Region};
 
 /// Width over RMS beyond which a region keeps to its curve more closely than any few planes could.
 const SLENDER: f64 = 30.0;
+/// Length over width beyond which it is a pipe, whose sag or scan lines planes would follow better than a cylinder.
+const LONG: f64 = 5.0;
 const MOST_FACETS: usize = 4;
 /// The fewest points of a facet: a plane's three parameters, three times over.
 const FEWEST_POINTS: usize = 9;
@@ -51,7 +53,8 @@ struct Search {
 
 impl Search {
     fn new(Region { fit, sample, noise, .. }: &Region) -> Option<Self> {
-        if fit.primitive.kind == Kind::Plane || Extent::of(fit, sample).width > SLENDER {
+        let is_stout = |Extent { length, width, .. }| width < SLENDER && length < LONG * width;
+        if fit.primitive.kind == Kind::Plane || !is_stout(Extent::of(fit, sample)) {
             return None;
         }
         let (ruler, cap) = (Ruler::new(&fit.primitive), 3.0 * fit.misfit * f64::from(*noise));

@@ -24,11 +24,18 @@ const ALONG: f32 = 0.82;
 const CROWDED: f64 = 0.4;
 /// Size over RMS beyond which free form does not follow a primitive, so that crowding counts for less and less.
 const SLENDER: f64 = 100.0;
+/// Width over RMS beyond which a region counts as a shape until shown otherwise, so that a chain of them can stand.
+const PRESUMED: f64 = 50.0;
+/// The least size over form error, for each parameter beyond two. Free form fits a torus about this well.
+const TRUE_TO_FORM: f64 = 4.8;
+/// Points count as independent no more densely than one to so much length times width: for a plane, and for a curved
+/// surface, which can follow a ripple or a rounded edge.
+const CORRELATED: [f64; 2] = [2.0, 8.0];
 /// The sine of 20°: a region that meets another at a larger angle meets it in a crease.
 const CREASE: f64 = 0.34;
 
 /// So many other unexplained points beside a region count as one that runs on. Every face in clutter has some.
-const CREASE_DISCOUNT: usize = 6;
+const CREASE_DISCOUNT: usize = 5;
 
 /// The points around a region, by their label: those that run on from it, and all.
 type Shell = BTreeMap<u32, [usize; 2]>;
@@ -44,10 +51,11 @@ pub(crate) fn judge(cells: &Sites, regions: &[Region], labelling: &Labelling) ->
         let extent = Extent::of(&region.fit, &region.sample);
         let room =
             if labelling.is_needed(index, region) && !extent.is_curve { room(cells, region, extent) } else { -1.0 };
-        (if room < 0.0 { Shell::default() } else { shell(cells, regions, &rulers, labelling, index, extent) }, room)
+        let shell =
+            if room < 0.0 { Shell::default() } else { shell(cells, regions, &rulers, labelling, index, extent) };
+        ((shell, room), room > 0.0 && extent.width > PRESUMED)
     };
-    let shells: Vec<_> = (0..regions.len()).into_par_iter().map(measure).collect();
-    let mut real = vec![false; regions.len()];
+    let (shells, mut real): (Vec<_>, Vec<_>) = (0..regions.len()).into_par_iter().map(measure).unzip();
     for (counted, verdict) in [(0, true), (1, false)] {
         let mut changed = true;
         while std::mem::take(&mut changed) {
@@ -67,8 +75,15 @@ pub(crate) fn judge(cells: &Sites, regions: &[Region], labelling: &Labelling) ->
 /// The unexplained points that a region can have in its shell and still stand out; negative if it is too slight anyway.
 fn room(cells: &Sites, region: &Region, Extent { length, width, .. }: Extent) -> f64 {
     let count = region.count() as f64;
-    let independent = count.min((length * width / 3.0).max(count / (8.0 + 90.0 * f64::from(region.form.0).powi(2))));
-    let parameters = 2.0 * Primitive::freedom(region.fit.primitive.kind) as f64;
+    let (freedom, form) = (Primitive::freedom(region.fit.primitive.kind) as f64, f64::from(region.form.0));
+    if (length * width).sqrt().min(3.0 * width) * region.fit.misfit.max(1.0) < TRUE_TO_FORM * (freedom - 2.0) * form {
+        return -1.0;
+    }
+    let independent = count.min(
+        (length * width / if freedom > 3.0 { CORRELATED[1] } else { CORRELATED[0] })
+            .max(count / (8.0 + 90.0 * form * form)),
+    );
+    let parameters = 2.0 * freedom;
     let by_chance = ((cells.points().len() as f64).ln() + 3.0) / (width / 6.0).ln_1p();
     let spare = 1.0 - (parameters + by_chance) / independent;
     CROWDED * count * spare * 6.0 / parameters * ((length * width).sqrt() / SLENDER).max(1.0)
@@ -88,7 +103,7 @@ fn shell(
     let mut open: Vec<_> =
         region.holds.iter().map(|hold| (hold.cell as usize, hold.firm, hold.is_whole(&cells.sites))).collect();
     let (mut seen, mut budget) = (HashSet::new(), 2 * region.count());
-    let beside = (1.5 * extent.width * region.fit.misfit.max(1.0)) as f32 * region.noise;
+    let beside = (3.0 * extent.width * region.rms()) as f32;
     while let Some((cell, firm, whole)) = open.pop() {
         let (site, mut found) = (&cells.sites[cell], 0);
         let near = SHELL * region.noise_in(site) * region.fit.misfit.max(1.0) as f32;
@@ -99,7 +114,12 @@ fn shell(
         for start in site.range.clone().step_by(LANES).filter(|_| !whole) {
             for (point, distance) in (start..site.range.end).zip(distances(cells.points(), start, ruler)) {
                 let (label, position) = (labelling.labels[point], cells.points().get(point).as_dvec3());
-                if label as usize == index || distance.abs() > reach.max(beside) {
+                // A looser region that has taken points of this one says nothing against it.
+                let is_looser = |other: &Region| other.rms() > 2.0 * region.rms() && distance.abs() < near;
+                if label as usize == index
+                    || regions.get(label as usize).is_some_and(is_looser)
+                    || distance.abs() > reach.max(beside)
+                {
                     continue;
                 }
                 let is_smooth = distance.abs() < reach

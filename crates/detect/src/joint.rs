@@ -14,12 +14,17 @@ use crate::sites::Sites;
 const SPOTS: usize = 96;
 /// A shadow may be as long as the longer piece beside it, and on a pipe this many times that.
 const PIPE_SHADOW: f64 = 3.0;
+/// A cylinder that reaches this many radii from its middle is a pipe, and may bend by this angle, 2°.
+const PIPE: f64 = 5.0;
+const PIPE_BEND: f64 = 0.035;
 /// The sine of 20°: pieces whose normals differ by more are not worth a joint fit.
 const ROUGHLY_PARALLEL: f64 = 0.34;
 /// How fast a piece may leave another's surface, as a slope, and still be worth a joint fit.
 const DRIFT: f64 = 0.1;
 /// Form error may multiply a piece's misfit by this much when the surface must also fit another piece.
 const FORM_RATIO: f64 = 2.5;
+/// The same for a surface that shows more form error than noise, and whose far end may stray more.
+const WAVY_RATIO: f64 = 3.3;
 /// The largest step, over the RMS, across a seam within one surface.
 const SEAM_STEP: f64 = 2.0;
 /// The scene's usual form error counts for two pieces up to this share of their joint span, and more on a pipe.
@@ -122,6 +127,34 @@ fn nearest_pair(these: &[DVec3], those: &[DVec3]) -> (DVec3, DVec3) {
     evenly(those, 4).map(descend).min_by_key(|(from, to)| from.distance_squared(*to).to_bits()).unwrap_or_default()
 }
 
+/// Whether a piece of pipe continues the near end of another. A long pipe may sag too much for one cylinder to show it.
+fn is_one_pipe(large: &Piece, small: &Piece, of_small: &Sample, rms: f64, seam: &[[&Hold; 2]]) -> bool {
+    let [a, b] = [large, small].map(|piece| piece.region.fit.primitive);
+    if [a.kind, b.kind] != [Kind::Cylinder; 2]
+        || large.reach < PIPE * a.radius
+        || a.axis.cross(b.axis).length() > PIPE_BEND
+    {
+        return false;
+    }
+    let mut end: Vec<_> = large.region.sample.thinned(SAMPLE).map(|(point, noise, _)| (point, noise, 1.0)).collect();
+    end.sort_by_cached_key(|(point, ..)| point.distance_squared(small.center).to_bits());
+    let end: Sample = end.into_iter().take(SPOTS / 2).collect();
+    let both = end.thinned(SPOTS).chain(of_small.thinned(SPOTS / 2).map(|(point, noise, _)| (point, noise, 1.0)));
+    let joint = refine(Primitive { radius: a.radius, ..b }, &both.collect(), Loss::Robust(6)).primitive;
+    let fits = |(piece, sample): (&Piece, &Sample)| {
+        Fit::of(joint, sample).misfit * f64::from(piece.region.noise) < FORM_RATIO * rms
+    };
+    [(large, &end), (small, of_small)].into_iter().all(fits)
+        && joint.axis.cross(a.axis).length() < PIPE_BEND
+        && step(seam, &joint) < SEAM_STEP * rms
+}
+
+/// The median step across a seam, measured from a surface.
+fn step(seam: &[[&Hold; 2]], primitive: &Primitive) -> f64 {
+    let ruler = Ruler::new(primitive);
+    median(&mut seam.iter().map(|[a, b]| (a.mean(&ruler) - b.mean(&ruler)).abs()).collect::<Vec<_>>()).into()
+}
+
 /// What pieces are judged by.
 pub(crate) struct Verdict<'a> {
     pub cells: &'a Sites<'a>,
@@ -153,12 +186,10 @@ impl Verdict<'_> {
         let span = large.center.distance(small.center) + large.reach + small.reach;
         let expected = rms.max(self.usual_form.min(FORM_SLOPE * span * large.shadow()));
         let holds_both = |joint: &Fit| {
-            let (gains, ruler) = (gains(joint, expected), Ruler::new(&joint.primitive));
+            let (gains, step) = (gains(joint, expected), step(&seam, &joint.primitive));
             let within = |ratio| gains.iter().all(|gain| gain.ratio < ratio && !gain.is_real());
-            let step = |[a, b]: &[&Hold; 2]| (a.mean(&ruler) - b.mean(&ruler)).abs();
-            let step = f64::from(median(&mut seam.iter().map(step).collect::<Vec<_>>()));
             if seam.is_empty() {
-                return within(FORM_RATIO);
+                return within(if large.region.form.0 > 1.0 { WAVY_RATIO } else { FORM_RATIO });
             }
             let [on_large, on_small] = gains;
             // The highest of so many bumps of the small piece's size stands out by about this much.
@@ -174,7 +205,7 @@ impl Verdict<'_> {
             is_bump || is_level || step < SEAM_STEP * rms && (is_curl || within(2.0 * FORM_RATIO))
         };
         let as_large = refine(large.region.fit.primitive, &sample, Loss::Robust(5));
-        if holds_both(&as_large) {
+        if holds_both(&as_large) || is_one_pipe(large, small, &second, rms, &seam) {
             return Some(as_large);
         }
         if seam.is_empty() || !is_exact && large.weight() > SLIGHT * small.weight() {

@@ -20,6 +20,7 @@ mod grow;
 mod isolation;
 mod joint;
 mod label;
+mod layers;
 mod leftovers;
 mod merge;
 mod options;
@@ -46,11 +47,15 @@ const ROUNDS: [usize; 2] = [2, 4];
 pub fn detect(cloud: &Cloud, options: &Options) -> Result<Segmentation, Cancelled> {
     let progress = &options.progress;
     progress.report("measuring noise", 0.0)?;
-    let survey = Survey::with_noise(cloud, options.tolerance.unwrap_or(0.0) / f64::from(residuals::TOLERANCE));
-    let cells = Sites::of_cells(&survey);
+    let mut survey = Survey::with_noise(cloud, options.tolerance.unwrap_or(0.0) / f64::from(residuals::TOLERANCE));
+    let graph = Sites::link(&survey);
 
     progress.report("growing regions", 0.3)?;
-    let mut regions = grow::regions(&cells, options);
+    let mut regions = grow::regions(&Sites::of_cells(&survey, &graph), options);
+    if options.tolerance.is_none() {
+        regions = layers::part(&mut survey, regions);
+    }
+    let cells = Sites::of_cells(&survey, &graph);
     regions = merge::merge(&cells, regions);
     let mut labelling = Labelling::new(&cells, &mut regions);
 
@@ -66,7 +71,9 @@ pub fn detect(cloud: &Cloud, options: &Options) -> Result<Segmentation, Cancelle
         labelling = Labelling::new(&cells, &mut regions);
     }
     progress.report("fitting", 0.9)?;
-    let real = isolation::judge(&cells, &regions, &labelling);
-    let found = report::segmentation(cloud, &survey, &regions, &real, labelling, options);
+    let mut real = isolation::judge(&cells, &regions, &labelling).into_iter();
+    regions.retain(|_| real.next() == Some(true));
+    labelling = Labelling::new(&cells, &mut regions);
+    let found = report::segmentation(cloud, &survey, &regions, labelling, options);
     Ok(found)
 }

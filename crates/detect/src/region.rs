@@ -60,6 +60,11 @@ impl Region {
         self.holds.iter().map(|hold| hold.count as usize).sum()
     }
 
+    /// The usual distance of its points from its surface, or their noise if that is more.
+    pub fn rms(&self) -> f64 {
+        f64::from(self.noise) * self.fit.misfit.max(1.0)
+    }
+
     pub fn hold_on(&self, cell: usize) -> Option<&Hold> {
         self.holds
             .get(self.holds.partition_point(|hold| (hold.cell as usize) < cell))

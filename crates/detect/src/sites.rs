@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::Arc;
 
 use gaussmap_normals::{Cell, Graph, Patch, Points, Survey};
 use rayon::prelude::*;
@@ -15,16 +16,24 @@ pub(crate) const POINT_LINKS: usize = 13;
 pub(crate) struct Sites<'a> {
     pub survey: &'a Survey,
     pub sites: Cow<'a, [Cell]>,
-    pub graph: Graph,
+    pub graph: Arc<Graph>,
     /// The cell of the survey that each site lies in.
     pub homes: Vec<u32>,
 }
 
 impl<'a> Sites<'a> {
-    pub fn of_cells(survey: &'a Survey) -> Self {
-        let centroids: Vec<_> = survey.cells.iter().map(|cell| cell.patch.centroid).collect();
-        let homes = (0..centroids.len() as u32).collect();
-        Self { survey, sites: Cow::Borrowed(&survey.cells), graph: Graph::new(&centroids, CELL_LINKS), homes }
+    /// The links between the cells of a survey.
+    pub fn link(survey: &Survey) -> Arc<Graph> {
+        Graph::new(&survey.cells.iter().map(|cell| cell.patch.centroid).collect::<Vec<_>>(), CELL_LINKS).into()
+    }
+
+    pub fn of_cells(survey: &'a Survey, graph: &Arc<Graph>) -> Self {
+        Self {
+            survey,
+            sites: Cow::Borrowed(&survey.cells),
+            graph: graph.clone(),
+            homes: (0..survey.cells.len() as u32).collect(),
+        }
     }
 
     /// Single points, each given with its cell, in the survey's order.
@@ -38,7 +47,7 @@ impl<'a> Sites<'a> {
             Cell { range: indices[site]..indices[site] + 1, patch, noise: survey.cells[homes[site] as usize].noise }
         };
         let sites = (0..indices.len()).into_par_iter().with_min_len(256).map(site).collect();
-        Self { survey, sites: Cow::Owned(sites), graph, homes }
+        Self { survey, sites: Cow::Owned(sites), graph: graph.into(), homes }
     }
 
     /// The groups of some sites that links among them hold together.

@@ -12,6 +12,9 @@ const CLIP: f64 = 2.5;
 /// The variance of a standard normal variable that is clipped at [`CLIP`].
 const CLIPPED_VARIANCE: f64 = 0.9776;
 
+/// The largest radius, over the noise, at which f64 still resolves a thousandth of the noise.
+const FARTHEST: f64 = 1e12;
+
 /// What a fit minimises.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Loss {
@@ -63,7 +66,10 @@ impl Fit {
                 variance.sqrt()
             },
         );
-        Self { primitive, misfit: if misfit.is_nan() { f64::INFINITY } else { misfit } }
+        // From a centre so far away, every point rounds onto the surface.
+        let is_lost =
+            sample.thinned(1).any(|(_, noise, _)| primitive.radius.abs() + primitive.flare.abs() > FARTHEST * noise);
+        Self { primitive, misfit: if misfit.is_nan() || is_lost { f64::INFINITY } else { misfit } }
     }
 }
 

@@ -34,6 +34,8 @@ pub struct Survey {
     pub blocks: Vec<Range<usize>>,
     /// Whether most points have no noise, as in a sample of a CAD model.
     pub is_exact: bool,
+    /// Whether its points lie on levels, from rounding or from depth steps.
+    pub is_stepped: bool,
 }
 
 /// Some points that lie together: a few dozen, or as many as it takes to see a normal through the noise.
@@ -80,7 +82,7 @@ impl Survey {
             if fuller_child.is_some_and(|child| patches[child].width >= RESOLVED * noise) {
                 node += 1;
             } else {
-                let noise = noise.max(ROUNDING * (1.0 + patch.centroid.length())).max(EXACT * patch.width);
+                let noise = noise.max(least_noise_of(&patch));
                 cells.push(Cell { range: tree.nodes[node].range(), patch, noise });
                 node += tree.nodes[node].size as usize;
             }
@@ -90,7 +92,22 @@ impl Survey {
         let blocks = starts.windows(2).map(|pair| pair[0]..pair[1]).filter(|block| !block.is_empty()).collect();
         let is_exact =
             2 * cells.iter().filter(|cell| cell.noise <= 2.0 * EXACT * cell.patch.width).count() > cells.len();
-        Self { frame, points: tree.points, records: tree.records, twins: tree.twins, cells, blocks, is_exact }
+        Self {
+            frame,
+            points: tree.points,
+            records: tree.records,
+            twins: tree.twins,
+            cells,
+            blocks,
+            is_exact,
+            is_stepped: !steps.is_empty(),
+        }
+    }
+
+    /// Corrects the noise of a cell that has turned out to hold more than noise.
+    pub fn lower_noise(&mut self, cell: usize, noise: f32) {
+        let cell = &mut self.cells[cell];
+        cell.noise = cell.noise.min(noise.max(least_noise_of(&cell.patch)));
     }
 
     /// Puts a value for each point into the order of the cloud's `count` records. Dropped records get `missing`.
@@ -100,4 +117,8 @@ impl Survey {
         self.twins.iter().for_each(|&[twin, first]| ordered[twin as usize] = ordered[first as usize]);
         ordered
     }
+}
+
+fn least_noise_of(patch: &Patch) -> f32 {
+    (ROUNDING * (1.0 + patch.centroid.length())).max(EXACT * patch.width)
 }
