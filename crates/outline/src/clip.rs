@@ -1,6 +1,6 @@
 //! From rings on a sheet to valid polygons in a chart: untangled, and cut at the seams and poles.
 
-use gaussmap_core::{Patch, Ring};
+use gaussmap_core::{Kind, Patch, Ring};
 use glam::DVec2;
 use i_overlay::core::fill_rule::FillRule;
 use i_overlay::core::overlay::{IntOverlayOptions, Overlay};
@@ -15,6 +15,8 @@ use crate::footprint::{Footprint, signed_area};
 const DIGITS: f64 = 22.0;
 /// Untangling leaves crumbs. Those below this share of the grain's square go.
 const CRUMB: f64 = 0.1;
+/// A sphere's boundary stays this many degrees from a pole that it does not surround. CAD programs misread one that touches.
+const POLE_MARGIN: f64 = 1.0;
 
 type Contour = Vec<IntPoint<i32>>;
 
@@ -79,7 +81,11 @@ fn untangle(own: &Footprint, rings: &[Vec<DVec2>]) -> Vec<Patch> {
 /// The least and greatest (u, v) that the chart has.
 fn domain(own: &Footprint) -> [DVec2; 2] {
     let turn = |seam: Option<f64>| seam.map_or([f64::MIN, f64::MAX], |start| [start, start + TURN]);
-    let v = own.sheet.chart.range_of_v().unwrap_or(turn(own.sheet.seams[1]));
+    let mut v = own.sheet.chart.range_of_v().unwrap_or(turn(own.sheet.seams[1]));
+    if own.sheet.chart.surface.kind() == Kind::Sphere {
+        let covered = |pole: f64| own.caps.iter().any(|cap| (cap[0] + cap[1]) * pole > 0.0);
+        v = v.map(|pole| if covered(pole) { pole } else { pole - POLE_MARGIN * pole.signum() });
+    }
     [0, 1].map(|end| DVec2::new(turn(own.sheet.seams[0])[end], v[end]))
 }
 

@@ -234,6 +234,8 @@ proptest! {
         ][kind];
         let shape = alone(surface, cells.iter().map(|cell| cell.map(f64::from).into()).collect());
         prop_assert!(shape.area.is_some_and(|area| area > 0.0 && area < 200.0), "{shape:?}");
+        let mut corners = shape.boundary.iter().flat_map(|boundary| &boundary.patches).flat_map(|patch| &patch.outer);
+        prop_assert!(kind != 1 || corners.all(|[u, v]| v.abs() < 90.0 || u % 360.0 == 0.0), "a pole is only touched");
         prop_assert!(!mesh(&shape).0.triangles.is_empty());
     }
 }
