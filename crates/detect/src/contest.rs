@@ -2,6 +2,7 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16, u32x16};
+use gaussmap_core::Kind;
 use gaussmap_fit::Ruler;
 use gaussmap_normals::{Cell, Points};
 use glam::Vec3;
@@ -20,6 +21,8 @@ const NEAR: f32 = 2.0 * TOLERANCE;
 const ALIKE: f32 = 0.64;
 /// Unless it turns by less than 20°, as at a real step, its form error counts as noise too.
 const PARALLEL: f32 = 0.94;
+/// A cell's width over its noise, from which on a sensor resolves a crease.
+const SPARSE: f32 = 4.0;
 /// A region passes through a cell, whoever wins its points, if so many of them have at most this mean square residual.
 const FEWEST_EXPLAINED: usize = 6;
 const EXPLAINS: f32 = 2.0;
@@ -39,6 +42,8 @@ pub(crate) struct Rival {
     normal: Vec3,
     /// Its RMS over its noise, and at least 1.
     looseness: f32,
+/// Whether it is a plane whose points lie far apart for their noise, as no rounded edge's do.
+is_sparse_face: bool,
     /// Of the points in hand, in units of the noise.
     residuals: [f32; LANES],
     won: f32,
@@ -76,7 +81,7 @@ impl Rival {
             is_holder,
             precision: noise.recip(),
             handicap,
-            looseness: region.fit.misfit.max(1.0) as f32,
+            is_sparse_face: region.fit.primitive.kind == Kind::Plane && cell.patch.width > SPARSE * noise, looseness: region.fit.misfit.max(1.0) as f32,
             ..Self::default()
         }
     }
@@ -151,7 +156,7 @@ fn decide_vector<S: Simd>(
             let likeness = other.normal.dot(rival.normal).abs();
             let near = if likeness > PARALLEL {
                 NEAR
-            } else if likeness > ALIKE {
+            } else if likeness > ALIKE && !rival.is_sparse_face {
                 NEAR * other.looseness
             } else {
                 continue;

@@ -13,6 +13,8 @@ const LEAST_RATIO: f64 = 1.1;
 /// One that turns the normals by this RMS angle, 5.5°, must halve the misfit too; at a tenth of it, divide it by 33.
 /// Walls bow and pipes sag by less, while roofs, tapers and tanks are built to turn by more.
 const TURN: f64 = 0.096;
+/// Over the number of points, this is what a parameter costs where they are so few that it is mostly fitted to noise.
+const FEW_POINTS: f64 = 160.0;
 /// Misfits below this, in units of the noise, differ only by rounding.
 const EXACT: f64 = 0.05;
 /// Steps that bring a first guess near enough to its minimum to compare kinds.
@@ -50,7 +52,7 @@ impl Gain {
     /// Whether chance cannot explain it: it shortens the description of the points by more than its parameters take.
     pub fn is_significant(&self) -> bool {
         let count = self.count.max(1) as f64;
-        self.ratio > LEAST_RATIO && count * self.ratio.ln() > (self.parameters + 1) as f64 * count.ln() / 2.0
+        self.ratio > LEAST_RATIO && count * self.ratio.ln() > (self.parameters + 1) as f64 * count.ln().max(FEW_POINTS / count) / 2.0
     }
 
     /// Whether it is significant, and form error cannot explain it either.

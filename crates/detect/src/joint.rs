@@ -27,8 +27,12 @@ const FORM_RATIO: f64 = 2.5;
 const WAVY_RATIO: f64 = 3.3;
 /// The largest step, over the RMS, across a seam within one surface.
 const SEAM_STEP: f64 = 2.0;
+/// The same over the noise, for a bump too: layers of noise can part a little beyond the tolerance.
+const TALLEST_STEP: f64 = 5.0;
 /// The scene's usual form error counts for two pieces up to this share of their joint span, and more on a pipe.
 const FORM_SLOPE: f64 = 0.0007;
+/// Across a shadow, the larger piece's own form error counts up to this share of the span.
+const SHADOW_FORM: f64 = 0.01;
 /// A wavy plane curls at its edges by up to 12°, and by this many times more than its waves would by chance.
 const WAVE_TURN: f64 = 0.21;
 const WAVE_TAILS: f64 = 3.0;
@@ -184,7 +188,7 @@ impl Verdict<'_> {
         let rms = large.rms().max(small.rms());
         // Short pieces show little of the form error that the whole would have.
         let span = large.center.distance(small.center) + large.reach + small.reach;
-        let expected = rms.max(self.usual_form.min(FORM_SLOPE * span * large.shadow()));
+        let expected = if seam.is_empty() { rms.min(SHADOW_FORM * span).max(small.rms()) } else { rms }.max(self.usual_form.min(FORM_SLOPE * span * large.shadow()));
         let holds_both = |joint: &Fit| {
             let (gains, step) = (gains(joint, expected), step(&seam, &joint.primitive));
             let within = |ratio| gains.iter().all(|gain| gain.ratio < ratio && !gain.is_real());
@@ -202,7 +206,9 @@ impl Verdict<'_> {
                 && on_large.ratio < FORM_RATIO
                 && on_small.turn < WAVE_TURN
                 && on_small.ratio < WAVE_TAILS * highest;
-            is_bump || is_level || step < SEAM_STEP * rms && (is_curl || within(2.0 * FORM_RATIO))
+            // Form error is smooth, so it makes no step however large it is.
+let is_joined = step < TALLEST_STEP * f64::from(large.region.noise.max(small.region.noise));
+is_joined && (is_bump || is_level || step < SEAM_STEP * rms && (is_curl || within(2.0 * FORM_RATIO)))
         };
         let as_large = refine(large.region.fit.primitive, &sample, Loss::Robust(5));
         if holds_both(&as_large) || is_one_pipe(large, small, &second, rms, &seam) {

@@ -20,7 +20,7 @@ const MIXED: f32 = 0.5;
 /// Parts the regions that are two faces, and lowers the noise of their cells to that of one face.
 pub(crate) fn part(survey: &mut Survey, regions: Vec<Region>) -> Vec<Region> {
     // The levels of a rounded scan would pass for faces.
-    if survey.is_stepped {
+    if survey.stepped > 0 {
         return regions;
     }
     let part = |region: Region| {

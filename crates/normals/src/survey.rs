@@ -34,8 +34,8 @@ pub struct Survey {
     pub blocks: Vec<Range<usize>>,
     /// Whether most points have no noise, as in a sample of a CAD model.
     pub is_exact: bool,
-    /// Whether its points lie on levels, from rounding or from depth steps.
-    pub is_stepped: bool,
+    /// The number of directions in which its points lie on levels: one for depth steps, three for rounded coordinates.
+    pub stepped: usize,
 }
 
 /// Some points that lie together: a few dozen, or as many as it takes to see a normal through the noise.
@@ -100,7 +100,7 @@ impl Survey {
             cells,
             blocks,
             is_exact,
-            is_stepped: !steps.is_empty(),
+            stepped: steps.len(),
         }
     }
 
