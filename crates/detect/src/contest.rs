@@ -42,8 +42,8 @@ pub(crate) struct Rival {
     normal: Vec3,
     /// Its RMS over its noise, and at least 1.
     looseness: f32,
-/// Whether it is a plane whose points lie far apart for their noise, as no rounded edge's do.
-is_sparse_face: bool,
+    /// Whether it is a plane whose points lie far apart for their noise, as no rounded edge's do.
+    is_sparse_face: bool,
     /// Of the points in hand, in units of the noise.
     residuals: [f32; LANES],
     won: f32,
@@ -81,7 +81,8 @@ impl Rival {
             is_holder,
             precision: noise.recip(),
             handicap,
-            is_sparse_face: region.fit.primitive.kind == Kind::Plane && cell.patch.width > SPARSE * noise, looseness: region.fit.misfit.max(1.0) as f32,
+            is_sparse_face: region.fit.primitive.kind == Kind::Plane && cell.patch.width > SPARSE * noise,
+            looseness: region.fit.misfit.max(1.0) as f32,
             ..Self::default()
         }
     }
@@ -156,7 +157,7 @@ fn decide_vector<S: Simd>(
             let likeness = other.normal.dot(rival.normal).abs();
             let near = if likeness > PARALLEL {
                 NEAR
-            } else if likeness > ALIKE && !rival.is_sparse_face {
+            } else if likeness > ALIKE && !(rival.is_sparse_face && other.is_sparse_face) {
                 NEAR * other.looseness
             } else {
                 continue;

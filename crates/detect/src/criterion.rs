@@ -52,7 +52,8 @@ impl Gain {
     /// Whether chance cannot explain it: it shortens the description of the points by more than its parameters take.
     pub fn is_significant(&self) -> bool {
         let count = self.count.max(1) as f64;
-        self.ratio > LEAST_RATIO && count * self.ratio.ln() > (self.parameters + 1) as f64 * count.ln().max(FEW_POINTS / count) / 2.0
+        self.ratio > LEAST_RATIO
+            && count * self.ratio.ln() > (self.parameters + 1) as f64 * count.ln().max(FEW_POINTS / count) / 2.0
     }
 
     /// Whether it is significant, and form error cannot explain it either.

@@ -37,10 +37,10 @@ const CORRELATED: [f64; 2] = [2.0, 8.0];
 const CREASE: f64 = 0.34;
 
 /// So many other unexplained points beside a region count as one that runs on: for a plane of so many points, and for others.
-const LARGE_PLANE: f64 = 1000.0; Every face in clutter has some.
-const CREASE_DISCOUNT: [usize; 2] = [10, 5];
+const LARGE_PLANE: f64 = 1000.0;
+const CREASE_DISCOUNT: [usize; 2] = [10, 4];
 /// The misfit below which a region may be a slice of the scan pattern.
-const SLICE: f64 = 0.25;
+const SLICE: f64 = 0.07;
 /// Points beside a region count up to so many times its width from its surface, and so many times its RMS.
 const BESIDE: [f64; 2] = [3.0, 80.0];
 
@@ -52,55 +52,68 @@ type Shell = BTreeMap<u32, [usize; 2]>;
 /// Shapes vouch for their neighbours. First every region is accepted whose smooth neighbours are shapes, and then those
 /// are given up again whose creases lead to nothing real.
 pub(crate) fn judge(cells: &Sites, regions: &[Region], labelling: &Labelling) -> Vec<bool> {
-let rulers: Vec<_> = regions.iter().map(|region| Ruler::new(&region.fit.primitive)).collect();
-let measure = |index: usize| {
-let region = &regions[index];
-let extent = Extent::of(&region.fit, &region.sample);
-let room = if labelling.is_needed(index, region) && !extent.is_curve { room(cells, regions, region, extent) } else { -1.0 };
-let shell = if room < 0.0 { Shell::default() } else { shell(cells, regions, &rulers, labelling, index, extent) };
-let room = if is_enveloped(regions, &rulers, index, &shell) { -1.0 } else { room };
-((shell, room), room > 0.0 && extent.width > PRESUMED)
-};
-let (shells, mut real): (Vec<_>, Vec<_>) = (0..regions.len()).into_par_iter().map(measure).unzip();
-let slices: Vec<_> = regions.iter().map(|region| may_be_slice(cells, regions, region)).collect();
-for (counts_creases, verdict) in [(false, true), (true, false)] {
-let mut changed = true;
-while std::mem::take(&mut changed) {
-for (index, (shell, room)) in shells.iter().enumerate() {
-let discount = CREASE_DISCOUNT[usize::from(regions[index].fit.primitive.kind != Kind::Plane || regions[index].sample.weight() < LARGE_PLANE)];
-let crowd = |(&other, &[smooth, all]): (&u32, &[usize; 2])| match real.get(other as usize) {
-Some(true) if !(slices[index] && slices[other as usize]) => 0,
-_ if slices[index] => all,
-_ => smooth + usize::from(counts_creases) * (all - smooth) / discount,
-};
-if real[index] != verdict && (shell.iter().map(crowd).sum::<usize>() as f64 <= *room) == verdict {
-(real[index], changed) = (verdict, true);
-}
-}
-}
-}
-real
+    let rulers: Vec<_> = regions.iter().map(|region| Ruler::new(&region.fit.primitive)).collect();
+    let measure = |index: usize| {
+        let region = &regions[index];
+        let extent = Extent::of(&region.fit, &region.sample);
+        let room = if labelling.is_needed(index, region) && !extent.is_curve {
+            room(cells, regions, region, extent)
+        } else {
+            -1.0
+        };
+        let shell =
+            if room < 0.0 { Shell::default() } else { shell(cells, regions, &rulers, labelling, index, extent) };
+        let room = if is_enveloped(regions, &rulers, index, &shell) { -1.0 } else { room };
+        ((shell, room), room > 0.0 && extent.width > PRESUMED)
+    };
+    let (shells, mut real): (Vec<_>, Vec<_>) = (0..regions.len()).into_par_iter().map(measure).unzip();
+    let slices: Vec<_> = regions.iter().map(|region| may_be_slice(cells, regions, region)).collect();
+    for (counts_creases, verdict) in [(false, true), (true, false)] {
+        let mut changed = true;
+        while std::mem::take(&mut changed) {
+            for (index, (shell, room)) in shells.iter().enumerate() {
+                let discount = CREASE_DISCOUNT[usize::from(
+                    regions[index].fit.primitive.kind != Kind::Plane || regions[index].sample.weight() < LARGE_PLANE,
+                )];
+                let crowd = |(&other, &[smooth, all]): (&u32, &[usize; 2])| match real.get(other as usize) {
+                    Some(true) if !(slices[index] && slices[other as usize]) => 0,
+                    _ if slices[index] => all,
+                    _ => smooth + usize::from(counts_creases) * (all - smooth) / discount,
+                };
+                if real[index] != verdict && (shell.iter().map(crowd).sum::<usize>() as f64 <= *room) == verdict {
+                    (real[index], changed) = (verdict, true);
+                }
+            }
+        }
+    }
+    real
 }
 
 /// Whether a region is too smooth for its scan. One sweep of a profiler through foliage is an exact plane, and so is a
 /// depth step. Rounding makes real faces exact, though.
 fn may_be_slice(cells: &Sites, regions: &[Region], region: &Region) -> bool {
-region.fit.misfit < SLICE && regions[0].fit.misfit > 2.0 * SLICE && !cells.survey.is_exact && cells.survey.stepped < 3
+    region.fit.misfit < SLICE
+        && regions[0].fit.misfit > 5.0 * SLICE
+        && !cells.survey.is_exact
+        && cells.survey.stepped < 3
 }
 
 /// Whether a region lies within the waves of the larger and far looser ones beside it, as their rounded edge does.
 fn is_enveloped(regions: &[Region], rulers: &[Ruler], index: usize, shell: &Shell) -> bool {
-let region = &regions[index];
-let larger = shell.keys().map(|&other| other as usize).filter(|&other| other < index && regions[other].rms() > 2.0 * region.rms());
-let is_within = |&(point, ..): &(DVec3, f64, f64)| {
-larger.clone().any(|other| {
-let (distance, normal) = rulers[other].probe(point);
-let turn = normal.cross(rulers[index].probe(point).1).length();
-distance.abs() < f64::from(TOLERANCE) * regions[other].rms() && (CREASE..0.87).contains(&turn)
-})
-};
-let points = region.sample.thinned(32);
-4 * points.clone().filter(is_within).count() > 3 * points.len()
+    let region = &regions[index];
+    let larger = shell
+        .keys()
+        .map(|&other| other as usize)
+        .filter(|&other| other < index && regions[other].rms() > 2.0 * region.rms());
+    let is_within = |&(point, ..): &(DVec3, f64, f64)| {
+        larger.clone().any(|other| {
+            let (distance, normal) = rulers[other].probe(point);
+            let turn = normal.cross(rulers[index].probe(point).1).length();
+            distance.abs() < f64::from(TOLERANCE) * regions[other].rms() && (CREASE..0.87).contains(&turn)
+        })
+    };
+    let points = region.sample.thinned(32);
+    4 * points.clone().filter(is_within).count() > 3 * points.len()
 }
 
 /// The unexplained points that a region can have in its shell and still stand out; negative if it is too slight anyway.
@@ -117,8 +130,9 @@ fn room(cells: &Sites, regions: &[Region], region: &Region, Extent { length, wid
     let parameters = 2.0 * freedom;
     let by_chance = ((cells.points().len() as f64).ln() + 3.0) / (width / 6.0).ln_1p();
     let spare = 1.0 - (parameters + by_chance) / independent;
-    let slenderness = if may_be_slice(cells, regions, region) { 1.0 } else { ((length * width).sqrt() / SLENDER).max(1.0) };
-CROWDED * count * spare * 6.0 / parameters * slenderness - 2.0 * (freedom - 3.0)
+    let slenderness =
+        if may_be_slice(cells, regions, region) { 1.0 } else { ((length * width).sqrt() / SLENDER).max(1.0) };
+    CROWDED * count * spare * 6.0 / parameters * slenderness - 2.0 * (freedom - 3.0)
 }
 
 /// Counts outwards from the region's holds, for as long as cells have points in the shell.
@@ -140,7 +154,7 @@ fn shell(
         let (site, mut found) = (&cells.sites[cell], 0);
         let near = SHELL * region.noise_in(site) * region.fit.misfit.max(1.0) as f32;
         let beside = if may_be_slice(cells, regions, region) { f32::MAX } else { beside };
-let lies_along = !whole
+        let lies_along = !whole
             && site.patch.roughness < 3.0 * site.noise
             && ruler.probe(site.patch.centroid.as_dvec3()).1.as_vec3().dot(site.patch.normal).abs() > ALONG;
         let reach = near + if lies_along { RUN_ON * site.patch.length } else { 0.0 };

@@ -188,7 +188,8 @@ impl Verdict<'_> {
         let rms = large.rms().max(small.rms());
         // Short pieces show little of the form error that the whole would have.
         let span = large.center.distance(small.center) + large.reach + small.reach;
-        let expected = if seam.is_empty() { rms.min(SHADOW_FORM * span).max(small.rms()) } else { rms }.max(self.usual_form.min(FORM_SLOPE * span * large.shadow()));
+        let expected = if seam.is_empty() { rms.min(SHADOW_FORM * span).max(small.rms()) } else { rms }
+            .max(self.usual_form.min(FORM_SLOPE * span * large.shadow()));
         let holds_both = |joint: &Fit| {
             let (gains, step) = (gains(joint, expected), step(&seam, &joint.primitive));
             let within = |ratio| gains.iter().all(|gain| gain.ratio < ratio && !gain.is_real());
@@ -207,8 +208,8 @@ impl Verdict<'_> {
                 && on_small.turn < WAVE_TURN
                 && on_small.ratio < WAVE_TAILS * highest;
             // Form error is smooth, so it makes no step however large it is.
-let is_joined = step < TALLEST_STEP * f64::from(large.region.noise.max(small.region.noise));
-is_joined && (is_bump || is_level || step < SEAM_STEP * rms && (is_curl || within(2.0 * FORM_RATIO)))
+            let is_joined = step < TALLEST_STEP * f64::from(large.region.noise.max(small.region.noise));
+            is_joined && (is_bump || is_level || step < SEAM_STEP * rms && (is_curl || within(2.0 * FORM_RATIO)))
         };
         let as_large = refine(large.region.fit.primitive, &sample, Loss::Robust(5));
         if holds_both(&as_large) || is_one_pipe(large, small, &second, rms, &seam) {
