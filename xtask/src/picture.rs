@@ -5,14 +5,17 @@ use crate::python;
 
 const PICTURE: &str = "docs/report.png";
 
-/// Takes the picture once the view has drawn all its points.
+/// Zooms in a little, and takes the picture once the view has drawn all its points.
 const SCREENSHOT: &str = r#"
 import pathlib, shutil, sys
 from playwright.sync_api import sync_playwright
 with sync_playwright() as playwright:
     browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--enable-unsafe-swiftshader"])
-    page = browser.new_page(viewport={"width": 1360, "height": 860}, device_scale_factor=1.5)
+    page = browser.new_page(viewport={"width": 1400, "height": 900}, device_scale_factor=1.5)
     page.goto(pathlib.Path(sys.argv[1]).as_uri())
+    page.mouse.move(520, 170)
+    page.mouse.wheel(0, -260)
+    page.wait_for_timeout(1000)
     page.wait_for_selector("canvas[aria-busy=false]")
     page.screenshot(path=sys.argv[2])
 "#;

@@ -46,6 +46,12 @@ function describeScan() {
   byId("notes").textContent = notes.join(" ");
 }
 
+/** A level plane or a plumb axis dips nowhere. @param {Record<string, any>} shape @returns {number | null} */
+function bearing({ kind, lean_from, lean_deg, sigma_direction_deg, dip_direction_deg }) {
+  const upright = ["cylinder", "cone"].includes(kind) === (lean_from === "plumb");
+  return upright && lean_deg <= 2 * sigma_direction_deg + 0.0005 ? null : dip_direction_deg;
+}
+
 /** @returns {import("./table.js").Column<Shape>[]} */
 function columns() {
   /** @type {(title: string, name: string, unit: string, show: (value: number) => string) => import("./table.js").Column<Shape>} */
@@ -68,7 +74,7 @@ function columns() {
     column("Width", "width", unit, (value) => fixed(value, decimals)),
     column("Area", "area", unit && `${unit}²`, (value) => significant(value, 4)),
     column("Dip", "dip_deg", "°", (value) => fixed(value, 2)),
-    column("Towards", "dip_direction_deg", "°", (value) => fixed(value, 1)),
+    numbers("Towards", "°", bearing, (value) => fixed(value, 1)),
     column("Lean", "lean_deg", "°", (value) => fixed(value, 3)),
     { title: "From", words: true, key: (shape) => shape.lean_from, show: (shape) => shape.lean_from ?? "" },
     column("RMS", "rms", fine.unit, small),
