@@ -18,6 +18,9 @@ const LINE_BEND: f32 = 0.05;
 /// A curve's width over its length, at the most.
 const LINE: f32 = 0.4;
 
+/// Lines side by side that make a surface. Any two lie on one.
+const LINES: usize = 3;
+
 /// Standard deviations, over the RMS distance from the surface.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Extent {
@@ -39,10 +42,29 @@ impl Extent {
         let is_line = |spot: &&Vec3| {
             near.select_nth_unstable_by_key(count - 1, |point| point.distance_squared(**spot).to_bits());
             let Patch { length, width, .. } = Patch::of(near[..count].iter().copied());
-            width < (LINE_WIDTH * noise + LINE_BEND * length).min(LINE * length) && !(is_tube && radius < 4.0 * width)
+            width < (LINE_WIDTH * noise + LINE_BEND * length).min(LINE * length)
+                && !(is_tube && radius < 4.0 * width)
+                && lines_beside(&near, count, **spot, width) < LINES
         };
         let is_curve =
             whole.width < 2.0 * rms && !is_tube || 2 * evenly(&points, SPOTS).filter(is_line).count() > SPOTS;
         Self { length: f64::from(whole.length / rms), width: f64::from(whole.width / rms), is_curve }
     }
+}
+
+/// How many lines pass a spot, whose own is the first `count` of the points and has this `width`.
+fn lines_beside(points: &[Vec3], count: usize, spot: Vec3, width: f32) -> usize {
+    let farthest =
+        points[..count].iter().map(|&point| point - spot).max_by_key(|offset| offset.length_squared().to_bits());
+    let (along, reach) = farthest.unwrap_or_default().normalize_and_length();
+    let mut lines = vec![Vec3::ZERO];
+    for offset in
+        points[count..].iter().map(|&point| point - spot).filter(|offset| offset.dot(along).abs() < reach / 2.0)
+    {
+        let across = offset.reject_from_normalized(along);
+        if lines.iter().all(|line| line.distance(across) > (8.0 * width).max(reach / 2.0)) {
+            lines.push(across);
+        }
+    }
+    lines.len()
 }

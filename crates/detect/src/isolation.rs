@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use crate::extent::Extent;
 use crate::label::{Labelling, NONE};
 use crate::region::Region;
-use crate::residuals::{LANES, TOLERANCE, distances};
+use crate::residuals::{LANES, distances};
 use crate::sites::Sites;
 
 /// The shell reaches to this many times a region's RMS.
@@ -109,7 +109,7 @@ fn is_enveloped(regions: &[Region], rulers: &[Ruler], index: usize, shell: &Shel
         larger.clone().any(|other| {
             let (distance, normal) = rulers[other].probe(point);
             let turn = normal.cross(rulers[index].probe(point).1).length();
-            distance.abs() < f64::from(TOLERANCE) * regions[other].rms() && (CREASE..0.87).contains(&turn)
+            distance.abs() < f64::from(SHELL) * regions[other].rms() && (CREASE..0.87).contains(&turn)
         })
     };
     let points = region.sample.thinned(32);

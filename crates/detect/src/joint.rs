@@ -225,13 +225,15 @@ impl Verdict<'_> {
         (!gains(&richer, rms).iter().any(Gain::is_significant) && holds_both(&richer)).then_some(richer)
     }
 
-    /// Pairs of firm holds, one of each piece, on the same or linked cells.
+    /// Pairs of holds, one of each piece, on the same or linked cells.
     fn seam<'a>(&self, large: &'a Piece, small: &'a Piece) -> Vec<[&'a Hold; 2]> {
+        // Where two pieces of one surface meet, neither wins points clearly.
+        let is_telling = |hold: &&Hold| hold.firm || hold.count >= 4;
         let beside = |cell: usize| {
             let mut near = std::iter::once(cell).chain(self.cells.graph.links(cell).take(6));
-            near.find_map(|cell| large.region.hold_on(cell).filter(|hold| hold.firm))
+            near.find_map(|cell| large.region.hold_on(cell).filter(is_telling))
         };
-        let near = |hold: &&Hold| hold.firm && hold.spot.as_dvec3().distance(large.center) < 2.0 * large.reach;
+        let near = |hold: &&Hold| is_telling(hold) && hold.spot.as_dvec3().distance(large.center) < 2.0 * large.reach;
         let pairs = evenly(&small.region.holds, SAMPLE).filter(near);
         pairs.filter_map(|hold| Some([beside(hold.cell as usize)?, hold])).collect()
     }

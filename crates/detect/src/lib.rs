@@ -31,6 +31,7 @@ mod residuals;
 mod rings;
 mod seed;
 mod sites;
+mod spread;
 
 use gaussmap_core::{Cancelled, Cloud, Segmentation};
 use gaussmap_normals::Survey;

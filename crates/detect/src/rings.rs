@@ -19,6 +19,9 @@ const AT_NOISE: f64 = 1.15;
 const STRAINED: f64 = 3.0;
 /// Slices that such a region is cut into.
 const SLICES: usize = 4;
+/// Parts that are left with this misfit are wavy themselves, and must divide the misfit by more than waves would.
+const WAVY: f64 = 1.6;
+const WAVE_RATIO: f64 = 2.5;
 /// The fewest sites of a part.
 const FEWEST_SITES: usize = 6;
 
@@ -124,5 +127,5 @@ fn split(sites: &Sites, whole: &Grown, fits: Vec<Fit>) -> Option<Vec<Grown>> {
     let parameters = parts.iter().map(freedom).sum::<usize>().saturating_sub(freedom(whole));
     // Each part turns from the whole by about half of what the parts turn from each other.
     let gain = Gain { ratio: Gain::ratio(together.sqrt(), apart.sqrt()), turn: 2.0 * turned.sqrt(), count, parameters };
-    gain.is_real().then_some(parts)
+    (gain.is_real() && (apart.sqrt() < WAVY || gain.ratio > WAVE_RATIO)).then_some(parts)
 }
