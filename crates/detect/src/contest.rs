@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16, u32x16};
 use gaussmap_core::Kind;
 use gaussmap_fit::Ruler;
-use gaussmap_normals::{Cell, Points};
+use gaussmap_normals::{Cell, Survey};
 use glam::Vec3;
 
 use crate::label::NONE;
@@ -92,7 +92,7 @@ impl Rival {
         let size = cell.range.len() as f32;
         let shows = 4.0 * self.clear > self.won && self.clear > 2.0 * self.missed + f32::from(!self.is_holder);
 
-        let firm = shows || self.is_first_to_explain || self.is_holder && 2.0 * self.won > size;
+        let firm = shows || self.is_first_to_explain || self.is_holder && 4.0 * self.won > size;
         (firm || self.won > 0.0).then(|| {
             let share = self.won.max(1.0).recip();
             let mean = self.offset + self.residual_sum * share / self.precision;
@@ -104,14 +104,21 @@ impl Rival {
 }
 
 /// Labels the points of a cell. The rivals come largest first.
-pub(crate) fn decide(points: &Points, cell: &Cell, rulers: &[Ruler], rivals: &mut [Rival], labels: &mut [u32]) {
+pub(crate) fn decide(survey: &Survey, cell: &Cell, rulers: &[Ruler], rivals: &mut [Rival], labels: &mut [u32]) {
     if rivals.len() > 1 {
         let centroid = cell.patch.centroid.as_dvec3();
         rivals.iter_mut().for_each(|rival| rival.normal = rulers[rival.region as usize].probe(centroid).1.as_vec3());
     }
+    // In an exact model the points of an edge lie on both faces. They go to the smaller, which has more need of them,
+    // unless it may be a piece of the larger.
+    for rank in (0..rivals.len()).filter(|_| survey.is_exact) {
+        let alike = rivals[..rank].iter().filter(|other| other.normal.dot(rivals[rank].normal).abs() > PARALLEL);
+        rivals[rank].handicap =
+            alike.map(|other| other.handicap + 0.2).reduce(f32::max).unwrap_or(2.0 / (rank + 1) as f32);
+    }
     dispatch!(Level::new(), simd => {
     for (start, labels) in cell.range.clone().step_by(LANES).zip(labels.chunks_mut(LANES)) {
-    decide_vector(simd, points.vector(simd, start), cell.patch.centroid, rulers, rivals, labels);
+    decide_vector(simd, survey.points.vector(simd, start), cell.patch.centroid, rulers, rivals, labels);
     }
     });
     let explains =

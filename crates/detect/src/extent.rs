@@ -13,8 +13,10 @@ const SPOTS: usize = 5;
 const NEAREST: usize = 14;
 /// A curve's width, over its noise. Range noise spreads a scan line along the rays, and so wider than across the surface.
 const LINE_WIDTH: f32 = 3.0;
-/// What bending adds to that, over its length: as much as in a twentieth of a circle.
-const LINE_BEND: f32 = 0.05;
+/// What bending adds to that, over its length: as much as in a twentieth of a circle, or in a fifth.
+const LINE_BEND: [f32; 2] = [0.05, 0.17];
+/// Length over noise beyond which points are exact.
+const EXACT: f32 = 1000.0;
 /// A curve's width over its length, at the most.
 const LINE: f32 = 0.4;
 
@@ -42,7 +44,13 @@ impl Extent {
         let is_line = |spot: &&Vec3| {
             near.select_nth_unstable_by_key(count - 1, |point| point.distance_squared(**spot).to_bits());
             let Patch { length, width, .. } = Patch::of(near[..count].iter().copied());
-            width < (LINE_WIDTH * noise + LINE_BEND * length).min(LINE * length)
+            // Without noise, a row of points is a line however tightly it bends.
+            let bend = if length > EXACT * noise && sample.weight() < 2.0 * points.len() as f64 {
+                LINE_BEND[1]
+            } else {
+                LINE_BEND[0]
+            };
+            width < (LINE_WIDTH * noise + bend * length).min(LINE * length)
                 && !(is_tube && radius < 4.0 * width)
                 && lines_beside(&near, count, **spot, width) < LINES
         };

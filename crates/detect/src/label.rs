@@ -13,7 +13,8 @@ use crate::sites::Sites;
 pub(crate) const NONE: u32 = u32::MAX;
 
 /// A region is redundant if larger ones would explain all but this share of its points about as well, or all but so few.
-const NEEDED: f32 = 0.25;
+/// In an exact model the share is less, because a narrow face has most of its points on its edges.
+const NEEDED: [f32; 2] = [0.25, 0.1];
 const FEWEST_NEEDED: f32 = 5.0;
 /// Cells that one task labels.
 const CHUNK: usize = 128;
@@ -23,6 +24,8 @@ pub(crate) struct Labelling {
     pub labels: Vec<u32>,
     /// For each region, the points that no larger region explains about as well.
     needed: Vec<u32>,
+    /// The share of its points that must be such.
+    share: f32,
 }
 
 struct Flood<'a> {
@@ -68,12 +71,12 @@ impl Labelling {
             }
         }
         regions.par_iter_mut().for_each(|region| region.holds.sort_by_key(|hold| hold.cell));
-        Self { labels, needed }
+        Self { labels, needed, share: NEEDED[usize::from(cells.survey.is_exact)] }
     }
 
     /// Whether larger regions leave enough of a region's points to it.
     pub fn is_needed(&self, index: usize, region: &Region) -> bool {
-        self.needed[index] as f32 >= (NEEDED * region.count() as f32).max(FEWEST_NEEDED)
+        self.needed[index] as f32 >= (self.share * region.count() as f32).max(FEWEST_NEEDED)
     }
 
     /// The indices of the points of one hold.
@@ -128,7 +131,7 @@ impl<'a> Flood<'a> {
                 let cell = &sites[index];
                 self.enter(index, &mut rivals);
                 let labels = &mut labels[cell.range.start - start..cell.range.end - start];
-                decide(self.cells.points(), cell, &self.rulers, &mut rivals, labels);
+                decide(self.cells.survey, cell, &self.rulers, &mut rivals, labels);
                 claims.extend(
                     rivals.iter().filter_map(|rival| rival.claim(index, cell, &self.rulers[rival.region as usize])),
                 );

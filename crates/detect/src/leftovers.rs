@@ -33,7 +33,7 @@ impl Leftovers {
             range.clone().step_by(range.len().div_ceil(Points::LANES)).filter(|&index| labels[index] == NONE)
         };
         let is_lead = |cell: usize| {
-            let has_changed = 4 * counts[cell].abs_diff(self.0[cell]) > counts[cell];
+            let has_changed = cells.survey.is_exact || 4 * counts[cell].abs_diff(self.0[cell]) > counts[cell];
             let is_crowded =
                 || cells.graph.links(cell).map(|near| counts[near]).max().unwrap_or(0) + counts[cell] >= FEWEST;
             counts[cell] > 0 && has_changed && is_crowded() && !is_foliage(cells, cell, &counts, left)

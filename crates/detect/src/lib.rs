@@ -17,6 +17,7 @@ mod facets;
 mod families;
 mod form;
 mod grow;
+mod islands;
 mod isolation;
 mod joint;
 mod label;
@@ -28,6 +29,7 @@ mod refit;
 mod region;
 mod report;
 mod residuals;
+mod rims;
 mod rings;
 mod seed;
 mod sites;
@@ -65,6 +67,9 @@ pub fn detect(cloud: &Cloud, options: &Options) -> Result<Segmentation, Cancelle
         progress.report("searching the leftovers", 0.5 + 0.4 * round as f32 / rounds as f32)?;
         let points = Sites::of_points(&survey, leftovers.fresh(&cells, &labelling.labels));
         regions.extend(grow::regions(&points, options));
+        if survey.is_exact {
+            regions.extend(rims::of(&cells, &points));
+        }
         labelling = Labelling::new(&cells, &mut regions);
         regions = refit::refit(&cells, &labelling, regions);
         regions = merge::merge(&cells, regions);
@@ -75,6 +80,9 @@ pub fn detect(cloud: &Cloud, options: &Options) -> Result<Segmentation, Cancelle
     let mut real = isolation::judge(&cells, &regions, &labelling).into_iter();
     regions.retain(|_| real.next() == Some(true));
     labelling = Labelling::new(&cells, &mut regions);
+    if survey.is_exact {
+        islands::part(&cells, &mut regions, &mut labelling);
+    }
     let found = report::segmentation(cloud, &survey, &regions, labelling, options);
     Ok(found)
 }

@@ -4,6 +4,7 @@ use gaussmap_fit::{Loss, Sample, refine};
 use rayon::prelude::*;
 
 use crate::criterion::{Gain, simplest};
+use crate::extent::Extent;
 use crate::grow::Grown;
 use crate::label::Labelling;
 use crate::region::{Region, SAMPLE, normals};
@@ -22,7 +23,13 @@ pub(crate) fn refit(cells: &Sites, labelling: &Labelling, regions: Vec<Region>) 
         if !labelling.is_needed(index, &region) {
             return None;
         }
-        region.sample = sample(cells, labelling, index as u32, &region);
+        let won = sample(cells, labelling, index as u32, &region);
+        // A narrow face of an exact model may have lost its edges to smaller faces. It stays what they showed it to be.
+        if cells.survey.is_exact && !won.is_empty() && region.fit.misfit < 1.0 && Extent::of(&region.fit, &won).is_curve
+        {
+            return Some(region);
+        }
+        region.sample = won;
         region.fit = if is_unchanged(&region) {
             refine(region.fit.primitive, &region.sample, Loss::Robust(4))
         } else {
