@@ -13,15 +13,17 @@ const LEAST_RATIO: f64 = 1.1;
 /// One that turns the normals by this RMS angle, 5.5°, must halve the misfit too; at a tenth of it, divide it by 33.
 /// Walls bow and pipes sag by less, while roofs, tapers and tanks are built to turn by more.
 const TURN: f64 = 0.096;
+/// Cylinders bend far more readily than they taper, so the turn of a taper counts this many times.
+const TAPER: f64 = 3.0;
 /// Over the number of points, this is what a parameter costs where they are so few that it is mostly fitted to noise.
 const FEW_POINTS: f64 = 160.0;
 /// Misfits below this, in units of the noise, differ only by rounding.
 const EXACT: f64 = 0.05;
 /// Steps that bring a first guess near enough to its minimum to compare kinds.
-const STEPS: usize = 12;
+const STEPS: usize = 8;
 /// A kind is first tried on so many points for so many steps, and given up unless it divides the misfit by this much.
 const TRIAL_POINTS: usize = 64;
-const TRIAL_STEPS: usize = 4;
+const TRIAL_STEPS: usize = 3;
 const TRIAL_RATIO: f64 = 1.08;
 
 /// What a richer description gains.
@@ -44,7 +46,8 @@ impl Gain {
 
     pub fn between(simple: &Fit, rich: &Fit, sample: &Sample) -> Self {
         let [less, more] = [simple, rich].map(|fit| Primitive::freedom(fit.primitive.kind));
-        let turn = turn(&simple.primitive, &rich.primitive, sample);
+        let is_taper = [simple, rich].map(|fit| fit.primitive.kind) == [Kind::Cylinder, Kind::Cone];
+        let turn = turn(&simple.primitive, &rich.primitive, sample) * if is_taper { TAPER } else { 1.0 };
         let count = sample.len().saturating_sub(more);
         Self { ratio: Self::ratio(simple.misfit, rich.misfit), turn, count, parameters: more.saturating_sub(less) }
     }
@@ -76,14 +79,20 @@ pub(crate) fn turn(simple: &Primitive, rich: &Primitive, sample: &Sample) -> f64
     }
     let count = points.len() as f64;
     let stoutness = if simple.kind == Kind::Cylinder { (simple.radius.powi(2) * count / along).min(1.0) } else { 1.0 };
-    ((other + stoutness * about) / count).sqrt()
+    // Sag leaves the radius as it was.
+    let swell = if [simple.kind, rich.kind] == [Kind::Cylinder; 2] {
+        (simple.radius - rich.radius) / (simple.radius + rich.radius)
+    } else {
+        0.0
+    };
+    ((other + stoutness * about) / count + (1.0 - stoutness) * swell * swell).sqrt()
 }
 
 /// The best surface of one kind that the hints lead to.
 pub(crate) fn fit_kind(kind: Kind, sample: &Sample, hints: Hints, steps: usize) -> Option<Fit> {
     let starts = propose(kind, sample, hints).into_iter().chain(hints.near.filter(|near| near.kind == kind));
     let start = starts.map(|start| Fit::of(start, sample)).min_by(|a, b| a.misfit.total_cmp(&b.misfit))?;
-    Some(refine(start.primitive, sample, Loss::Robust(steps))).filter(|fit| fit.misfit.is_finite())
+    Some(start.refined(sample, Loss::Robust(steps))).filter(|fit| fit.misfit.is_finite())
 }
 
 /// The simplest kind that no richer one improves on, by the test `improves`. None is tried once a misfit is `enough`.
@@ -100,8 +109,14 @@ pub(crate) fn simplest_of(
     improves: fn(&Gain) -> bool,
 ) -> Option<Fit> {
     let few: Sample = sample.thinned(TRIAL_POINTS).collect();
-    let finish = |trial: Fit| refine(trial.primitive, sample, Loss::Robust(STEPS));
-    let mut best = fit_kind(Kind::Plane, sample, hints, STEPS)?;
+    let finish = |trial: Fit| {
+        if few.len() == sample.len() {
+            trial.refined(sample, Loss::Robust(TRIAL_STEPS))
+        } else {
+            refine(trial.primitive, sample, Loss::Robust(STEPS))
+        }
+    };
+    let mut best = fit_kind(Kind::Plane, sample, hints, TRIAL_STEPS)?;
     if best.misfit <= enough.max(EXACT) || is_flat(&best, sample) {
         return Some(best);
     }

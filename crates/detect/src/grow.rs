@@ -28,6 +28,8 @@ const STRAINED: f64 = 1.3;
 /// The fewest sites of a region. Smaller ones are found among the leftovers, or are not significant.
 const FEWEST_SITES: usize = 4;
 
+/// The fewest points of a region in a scan, where fewer cannot be told from chance.
+const FEWEST_NOISY: usize = 13;
 /// The fewest points of a region of cells. Most cells of a smaller one straddle its edges.
 const FEWEST_IN_CELLS: usize = 160;
 /// Points that a seed is fitted to.
@@ -138,7 +140,7 @@ impl Field<'_> {
         self.free(seed as usize).filter(|state| !state.is_spent)?;
         let sites = self.sites;
         let Some(fit) = self.start(seed) else {
-            for near in sites.graph.links(seed as usize).take(3) {
+            for near in sites.graph.links(seed as usize).take(if sites.survey.is_exact { 3 } else { 6 }) {
                 if let Some(state) = self.free(near) {
                     state.is_spent = true;
                 }
@@ -154,7 +156,11 @@ impl Field<'_> {
             self.advance(&mut grown, &mut front, form);
             let (members, count) = (&grown.members, grown.members.len());
             let stalled = (count - before) as f32 <= STALLED * before as f32;
-            if stalled && (count < FEWEST_SITES || (count - typed_at) as f32 <= STALLED * count as f32) {
+            if stalled
+                && (count < FEWEST_SITES
+                    || count < FEWEST_POINTS && sites.sites[seed as usize].range.len() == 1 && !sites.survey.is_exact
+                    || (count - typed_at) as f32 <= STALLED * count as f32)
+            {
                 break;
             }
             let sample = sample_of(sites, members, if stalled { SAMPLE } else { SAMPLE / 2 });
@@ -178,7 +184,14 @@ impl Field<'_> {
         let is_single = points == grown.members.len();
         let is_curve = || Extent::of(&grown.fit, &sample(sites, &grown.members)).is_curve;
         if grown.members.len() >= FEWEST_SITES
-            && points >= if is_single { FEWEST_POINTS } else { FEWEST_IN_CELLS }
+            && points
+                >= if !is_single {
+                    FEWEST_IN_CELLS
+                } else if sites.survey.is_exact {
+                    FEWEST_POINTS
+                } else {
+                    FEWEST_NOISY
+                }
             && !is_curve()
         {
             return Some(grown);

@@ -24,10 +24,12 @@ const RUN_ON: f32 = 1.5;
 const ALONG: f32 = 0.82;
 /// The most points in the shell for each of a plane's own. Kinds that can bend to more are allowed fewer.
 const CROWDED: f64 = 0.4;
-/// Size over RMS beyond which free form does not follow a primitive, so that crowding counts for less and less.
-const SLENDER: f64 = 100.0;
-/// Width over RMS beyond which a region counts as a shape until shown otherwise, so that a chain of them can stand.
-const PRESUMED: f64 = 50.0;
+/// Size over RMS beyond which free form does not follow a primitive, so that crowding counts for less and less:
+/// for a plane, and for others.
+const SLENDER: [f64; 2] = [35.0, 100.0];
+/// Width over RMS beyond which a region counts as a shape until shown otherwise, so that a chain of them can stand;
+/// and the size over RMS that does so for a plane.
+const PRESUMED: [f64; 2] = [50.0, 35.0];
 /// The least size over form error, for each parameter beyond two. Free form fits a torus about this well.
 const TRUE_TO_FORM: f64 = 4.8;
 /// Points count as independent no more densely than one to so much length times width: for a plane, and for a curved
@@ -64,7 +66,13 @@ pub(crate) fn judge(cells: &Sites, regions: &[Region], labelling: &Labelling) ->
         let shell =
             if room < 0.0 { Shell::default() } else { shell(cells, regions, &rulers, labelling, index, extent) };
         let room = if is_enveloped(regions, &rulers, index, &shell) { -1.0 } else { room };
-        ((shell, room), room > 0.0 && extent.width > PRESUMED)
+        (
+            (shell, room),
+            room > 0.0 && extent.width > PRESUMED[0]
+                || room > 0.0
+                    && region.fit.primitive.kind == Kind::Plane
+                    && (extent.length * extent.width).sqrt() > PRESUMED[1],
+        )
     };
     let (shells, mut real): (Vec<_>, Vec<_>) = (0..regions.len()).into_par_iter().map(measure).unzip();
     let slices: Vec<_> = regions.iter().map(|region| may_be_slice(cells, regions, region)).collect();
@@ -120,7 +128,9 @@ fn is_enveloped(regions: &[Region], rulers: &[Ruler], index: usize, shell: &Shel
 fn room(cells: &Sites, regions: &[Region], region: &Region, Extent { length, width, .. }: Extent) -> f64 {
     let count = region.count() as f64;
     let (freedom, form) = (Primitive::freedom(region.fit.primitive.kind) as f64, f64::from(region.form.0));
-    if (length * width).sqrt().min(3.0 * width) * region.fit.misfit.max(1.0) < TRUE_TO_FORM * (freedom - 2.0) * form {
+    if (length * width).sqrt().min(3.0 * width) * region.fit.misfit.max(1.0)
+        < TRUE_TO_FORM * (freedom - 2.0).max(2.0) * form
+    {
         return -1.0;
     }
     let independent = count.min(
@@ -130,8 +140,11 @@ fn room(cells: &Sites, regions: &[Region], region: &Region, Extent { length, wid
     let parameters = 2.0 * freedom;
     let by_chance = ((cells.points().len() as f64).ln() + 3.0) / (width / 6.0).ln_1p();
     let spare = 1.0 - (parameters + by_chance) / independent;
-    let slenderness =
-        if may_be_slice(cells, regions, region) { 1.0 } else { ((length * width).sqrt() / SLENDER).max(1.0) };
+    let slenderness = if may_be_slice(cells, regions, region) {
+        1.0
+    } else {
+        ((length * width).sqrt() / SLENDER[usize::from(freedom > 3.0)]).max(1.0)
+    };
     CROWDED * count * spare * 6.0 / parameters * slenderness - 2.0 * (freedom - 3.0)
 }
 

@@ -31,8 +31,11 @@ const SEAM_STEP: f64 = 2.0;
 const TALLEST_STEP: f64 = 5.0;
 /// The scene's usual form error counts for two pieces up to this share of their joint span, and more on a pipe.
 const FORM_SLOPE: f64 = 0.0007;
-/// Across a shadow, the larger piece's own form error counts up to this share of the span.
-const SHADOW_FORM: f64 = 0.01;
+/// Across a shadow, the pieces' own form error counts up to so many times the noise, or each join would allow a worse.
+const SHADOW_FORM: f64 = 2.5;
+/// It counts in full for a piece that turns by less than 1.5°, unless the misfit is more than any floor's.
+const LEVEL_TURN: f64 = 0.026;
+const MOST_FORM: f64 = 10.0;
 /// A wavy plane curls at its edges by up to 12°, and by this many times more than its waves would by chance.
 const WAVE_TURN: f64 = 0.21;
 const WAVE_TAILS: f64 = 3.0;
@@ -188,13 +191,17 @@ impl Verdict<'_> {
         let rms = large.rms().max(small.rms());
         // Short pieces show little of the form error that the whole would have.
         let span = large.center.distance(small.center) + large.reach + small.reach;
-        let expected = if seam.is_empty() { rms.min(SHADOW_FORM * span).max(small.rms()) } else { rms }
+        let expected = if seam.is_empty() { rms.min(SHADOW_FORM * f64::from(small.region.noise)) } else { rms }
             .max(self.usual_form.min(FORM_SLOPE * span * large.shadow()));
         let holds_both = |joint: &Fit| {
             let (gains, step) = (gains(joint, expected), step(&seam, &joint.primitive));
             let within = |ratio| gains.iter().all(|gain| gain.ratio < ratio && !gain.is_real());
             if seam.is_empty() {
-                return within(if large.region.form.0 > 1.0 { WAVY_RATIO } else { FORM_RATIO });
+                let runs_on = gains[1].turn < LEVEL_TURN
+                    && large.region.fit.misfit < MOST_FORM
+                    && gains.iter().all(|gain| gain.ratio * expected < FORM_RATIO * rms);
+                return within(if large.region.form.0 > 1.0 { WAVY_RATIO } else { FORM_RATIO })
+                    || runs_on && rms > expected;
             }
             let [on_large, on_small] = gains;
             // The highest of so many bumps of the small piece's size stands out by about this much.

@@ -12,9 +12,11 @@ use crate::{Method, Options};
 
 /// Normals that are clustered: at most enough to place four rings, and at least enough to tell two.
 const MOST_NORMALS: usize = 128;
-const FEWEST_NORMALS: usize = 12;
-/// A large region whose misfit is less than this has nothing more to tell.
+const FEWEST_NORMALS: usize = 20;
+/// A region whose misfit is less than this is clustered only if it has so many sites. The normals of a smaller one
+/// cannot tell more than its points, and a larger one is sure of its kind.
 const AT_NOISE: f64 = 1.15;
+const TELLING: std::ops::Range<usize> = 64..256;
 /// One whose misfit is more than this may hide a step or a taper that its normals do not show.
 const STRAINED: f64 = 3.0;
 /// Slices that such a region is cut into.
@@ -28,7 +30,7 @@ const FEWEST_SITES: usize = 6;
 /// The shapes that a grown region consists of, each of the simplest kind that explains it.
 pub(crate) fn resolve(sites: &Sites, grown: Grown, options: &Options) -> Vec<Grown> {
     let is_doubtful = grown.fit.misfit > AT_NOISE;
-    let clustering = (is_doubtful || grown.members.len() < 2 * MOST_NORMALS)
+    let clustering = (is_doubtful || TELLING.contains(&grown.members.len()))
         .then(|| cluster(sites, &grown.members, options))
         .flatten();
     let axis = clustering.as_ref().and_then(|(_, found)| found.clusters.first()).map(|ring| ring.axis);

@@ -5,7 +5,7 @@ use gaussmap_fit::{Fit, Hints, Loss, Primitive, Sample, refine};
 use gaussmap_normals::{Cell, Patch};
 use glam::DVec3;
 
-use crate::criterion::{Gain, simplest_of};
+use crate::criterion::{CURVED, Gain, simplest_of};
 
 /// The largest misfit, in units of the noise, of the patch that a region starts from. The noise is known to about this.
 const MISFIT: f64 = 1.5;
@@ -20,6 +20,9 @@ const EXACTING: f32 = 100.0;
 /// The fewest points that a surface is fitted to, and that must share an exact plane.
 pub(crate) const FEWEST_POINTS: usize = 8;
 const FEWEST_EXACT: usize = 6;
+
+/// A seed of fewer points than this is the neighbourhood of one point.
+const CELL_SEED: usize = 24;
 
 /// Whether a site is worth a try.
 pub(crate) fn is_promising(site: &Cell) -> bool {
@@ -48,10 +51,11 @@ pub(crate) fn surface(sample: &Sample, normals: &[(DVec3, DVec3)]) -> Option<Fit
     if roughness.is_finite() && roughness > (1.5 * SMOOTH * noise).max(thickness / 2.0) && thickness < 0.4 * width {
         return None;
     }
-    let kinds: &[Kind] = if sample.len() < 24 && roughness > SMOOTH * noise && width < EXACTING * noise {
-        &[Kind::Cylinder]
-    } else {
-        &crate::criterion::CURVED
+    // Richer kinds can wait until the region has grown, unless nothing else fits an exact patch.
+    let kinds: &[Kind] = match (width > EXACTING * noise, sample.len() < CELL_SEED) {
+        (true, _) => &CURVED,
+        (false, true) => &[Kind::Cylinder],
+        (false, false) => &[Kind::Cylinder, Kind::Torus],
     };
     let fit = simplest_of(kinds, sample, Hints { normals, ..Hints::default() }, 1.0, Gain::is_significant)?;
     let left = 1.0 - Primitive::freedom(fit.primitive.kind) as f64 / sample.len() as f64;

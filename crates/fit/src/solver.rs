@@ -1,5 +1,7 @@
 //! Levenberg-Marquardt on orthogonal distances, for every kind.
 
+use smallvec::SmallVec;
+
 use crate::primitive::PARAMETERS;
 use crate::sample::LANES;
 use crate::system::total;
@@ -15,12 +17,15 @@ const CLIPPED_VARIANCE: f64 = 0.9776;
 /// The largest radius, over the noise, at which f64 still resolves a thousandth of the noise.
 const FARTHEST: f64 = 1e12;
 
+/// Points of which a fit starts from that of a sample of them, and so needs few steps.
+pub(crate) const MANY: usize = 50_000;
+
 /// What a fit minimises.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Loss {
     /// The sum of squares, to the last digit.
     Squares,
-    /// Tukey's biweight at the residuals' own spread, until a step gains less than a thousandth, or for so many steps.
+    /// Tukey's biweight at the residuals' own spread, until a step gains less than 0.4%, or for so many steps.
     Robust(usize),
 }
 
@@ -39,9 +44,15 @@ impl Fit {
         BIWEIGHT * self.misfit.max(f64::EPSILON)
     }
 
+    /// As [`refine`], for a surface that has been measured on this sample already.
+    pub fn refined(self, sample: &Sample, loss: Loss) -> Self {
+        refine_free(self, kinds::free(self.primitive.kind), sample, loss)
+    }
+
     /// Measures a surface as it is.
     pub fn of(primitive: Primitive, sample: &Sample) -> Self {
-        let (ruler, mut squares) = (Ruler::new(&primitive), vec![[0.0; LANES]; sample.blocks.len()]);
+        let (ruler, mut squares) =
+            (Ruler::new(&primitive), SmallVec::<[_; 32]>::from_elem([0.0; LANES], sample.blocks.len()));
         let misfit = gaussmap_lanes::vectorised(
             #[inline(always)]
             || {
@@ -75,23 +86,19 @@ impl Fit {
 
 /// Moves a surface to the nearest minimum of the loss.
 pub fn refine(start: Primitive, sample: &Sample, loss: Loss) -> Fit {
-    refine_free(start, kinds::free(start.kind), sample, loss)
+    Fit::of(start, sample).refined(sample, loss)
 }
 
-pub(crate) fn refine_free(start: Primitive, free: [bool; PARAMETERS], sample: &Sample, loss: Loss) -> Fit {
+pub(crate) fn refine_free(start: Fit, free: [bool; PARAMETERS], sample: &Sample, loss: Loss) -> Fit {
     let (steps, least_gain) = match loss {
-        Loss::Squares => (500, 0.0),
-        Loss::Robust(steps) => (steps, 1e-3),
+        Loss::Squares => (if sample.len() < MANY { 500 } else { 25 }, 1e-22),
+        Loss::Robust(steps) => (steps, 4e-3),
     };
-    let cutoff_at = |primitive| match loss {
-        Loss::Squares => f64::INFINITY,
-        Loss::Robust(_) => Fit::of(primitive, sample).cutoff(),
-    };
-    let mut best = start.centred_on(sample.centroid());
-    let mut cutoff = cutoff_at(best);
+    let mut best = start.primitive.centred_on(sample.centroid());
+    let mut cutoff = if loss == Loss::Squares { f64::INFINITY } else { start.cutoff() };
     let mut system = System::of(&best, sample, cutoff);
     let (mut damping, mut loss_at_cutoff) = (1e-9, system.loss);
-    for _ in 0..steps {
+    for left in (0..steps).rev() {
         let Some(step) = system.solve(free, damping) else { break };
         if step.dot(&system.gradient) <= least_gain * system.loss {
             best = Some(best.stepped(step.into())).filter(Primitive::is_valid).unwrap_or(best);
@@ -102,8 +109,8 @@ pub(crate) fn refine_free(start: Primitive, free: [bool; PARAMETERS], sample: &S
         // Near the minimum the loss changes by less than its rounding, while the step still has digits to give.
         if trial.is_valid() && next.loss <= system.loss * (1.0 + 1e-10) {
             (best, system, damping) = (trial, next, damping / 10.0);
-            if system.loss < loss_at_cutoff / 2.0 && cutoff.is_finite() {
-                cutoff = cutoff_at(best);
+            if system.loss < loss_at_cutoff / 3.0 && cutoff.is_finite() && left > 0 {
+                cutoff = Fit::of(best, sample).cutoff();
                 system = System::of(&best, sample, cutoff);
                 loss_at_cutoff = system.loss;
             }

@@ -5,11 +5,15 @@ use std::ops::Sub;
 
 use glam::DVec3;
 use nalgebra::{SMatrix, SVector};
+use rayon::prelude::*;
 
 use crate::primitive::PARAMETERS;
 use crate::ruler::Profile;
 use crate::sample::{Block, LANES, Lanes};
 use crate::{Primitive, Ruler, Sample};
+
+/// Blocks that one thread takes at a time.
+const TASK: usize = 1024;
 
 type Matrix = SMatrix<f64, PARAMETERS, PARAMETERS>;
 pub(crate) type Vector = SVector<f64, PARAMETERS>;
@@ -26,13 +30,22 @@ pub struct System {
 impl System {
     /// Weights the points by Tukey's biweight: residuals beyond `cutoff`, in units of the noise, have no say.
     pub fn of(primitive: &Primitive, sample: &Sample, cutoff: f64) -> Self {
+        if sample.blocks.len() <= TASK {
+            return Self::of_blocks(primitive, &sample.blocks, cutoff, sample.weight());
+        }
+        let parts: Vec<_> =
+            sample.blocks.par_chunks(TASK).map(|blocks| Self::of_blocks(primitive, blocks, cutoff, 0.0)).collect();
+        Self { count: sample.weight(), ..parts.into_iter().sum() }
+    }
+
+    fn of_blocks(primitive: &Primitive, blocks: &[Block], cutoff: f64, count: f64) -> Self {
         let (ruler, inverse) = (Ruler::new(primitive), (cutoff * cutoff).recip());
         gaussmap_lanes::vectorised(
             #[inline(always)]
             || {
                 let mut products = [[[0.0; LANES]; PARAMETERS]; PARAMETERS];
                 let (mut gradient, mut loss) = ([[0.0; LANES]; PARAMETERS], [0.0; LANES]);
-                for block in &sample.blocks {
+                for block in blocks {
                     let (residuals, slopes) = ruler.rows(block);
                     let mut weights = [0.0; LANES];
                     for i in 0..LANES {
@@ -56,7 +69,7 @@ impl System {
                     information: Matrix::from_fn(|a, b| total(products[a.max(b)][a.min(b)])),
                     gradient: gradient.map(total).into(),
                     loss: total(loss) / 3.0,
-                    count: sample.weight(),
+                    count,
                 }
             },
         )

@@ -34,6 +34,8 @@ const STRUCTURE: f32 = 5.0;
 
 /// A sheet with smoother leaves, that is this many times as rough as the plain ones around it, is clutter.
 const CLUTTER: f32 = 4.0;
+/// So is any sheet that is this many times as rough.
+const FAR_ROUGHER: f32 = 9.0;
 /// The share of its own roughness that a leaf's noise is at least. With so few points it errs by a fifth.
 const OWN: f32 = 0.8;
 /// A node with more than this share of the cloud may be one whole object, such as a roof.
@@ -79,7 +81,8 @@ pub(crate) fn measure(tree: &Tree, patches: &[Patch], floors: &[f32], exact: &[R
     // A rack of pipes is a sheet too, but a far rougher one than any around it, and smooth from close by.
     let wide = pooled(&gauges, (gauges.len() / WHOLE).max(WIDE_POOL));
     gauges.retain(|gauge| {
-        gauge.roughness <= CLUTTER * wide[gauge.leaf] || gauge.roughness < 2.0 * nodes.closest(gauge.leaf).roughness
+        gauge.roughness <= CLUTTER * wide[gauge.leaf]
+            || gauge.roughness < (2.0 * nodes.closest(gauge.leaf).roughness).min(FAR_ROUGHER * wide[gauge.leaf])
     });
     let (mut noise, around) = (pooled(&gauges, POOL), pooled(&gauges, WIDE_POOL));
     // Range noise differs from face to face with the angle of incidence, and too little is worse than too much.

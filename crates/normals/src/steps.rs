@@ -14,6 +14,8 @@ const SAMPLE: usize = 8192;
 const SAME_LEVEL: f32 = 2e-5;
 /// Fewer levels than this could be the faces of a part.
 const FEWEST_LEVELS: usize = 8;
+/// More levels than this are not the rows of points on the rim of a plate.
+const MANY_LEVELS: usize = 32;
 /// The share of the sample that must lie on regular levels. A part's curved and upright faces fall between them.
 const ON_LEVELS: f32 = 0.8;
 /// The gaps on either side of a regular level differ by less than this factor; a missing level makes it 2.
@@ -58,8 +60,11 @@ impl Steps {
             let regular = three[1].len() > 1 && below < REGULAR * above && above < REGULAR * below;
             if regular { three[1].len() } else { 0 }
         };
+        // A floor and a ceiling are the outermost levels, and may hold most of the points.
+        let outermost = runs.first().into_iter().chain(runs.last()).map(|run| run.len()).sum::<usize>();
+        let outermost = if runs.len() > MANY_LEVELS { outermost } else { 0 };
         let on_levels: usize = runs.windows(3).map(on_regular_level).sum();
-        (runs.len() >= FEWEST_LEVELS && on_levels as f32 >= ON_LEVELS * values.len() as f32)
+        (runs.len() >= FEWEST_LEVELS && on_levels as f32 >= ON_LEVELS * values.len().saturating_sub(outermost) as f32)
             .then(|| Self { direction, levels: runs.iter().map(|run| run[0]).collect() })
     }
 }
