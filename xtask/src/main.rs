@@ -1,9 +1,9 @@
 //! The project's chores: `cargo xtask --help`.
 
+mod bench;
 mod package;
 mod picture;
 mod python;
-mod speed;
 mod sweep;
 mod test;
 mod web;
@@ -20,7 +20,7 @@ use xshell::Shell;
 enum Task {
     Test(test::Test),
     Package(package::Package),
-    Speed(speed::Speed),
+    Bench(bench::Bench),
     Picture(picture::Picture),
     Sweep(sweep::Sweep),
 }
@@ -32,7 +32,7 @@ fn main() -> Result<()> {
         Task::Picture(task) => task.run(&shell),
         Task::Test(task) => task.run(&shell),
         Task::Package(task) => task.run(&shell),
-        Task::Speed(task) => task.run(&shell),
+        Task::Bench(task) => task.run(&shell),
         Task::Sweep(task) => task.run(&shell),
     }
 }
