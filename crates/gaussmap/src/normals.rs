@@ -3,7 +3,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use gaussmap_io::{Attributes, Scalar, Scan, write_las, write_laz, write_npy, write_ply};
+use gaussmap_io::{Attributes, Scalar, Scan, write_las, write_laz, write_npy_matrix, write_ply};
 use gaussmap_normals::PointNormal;
 
 use crate::{Align, Format, Needs, Save, Table};
@@ -54,7 +54,10 @@ impl Save for Normals {
             extension: "npy",
             content: "a row for each input record: nx, ny, nz, normal_sigma_deg, spacing, noise",
             needs: Needs::Points,
-            write: |normals, out| write_npy(out, &normals.attributes()),
+            write: |normals, out| {
+                let rows = (0..normals.normals.len()).map(|record| normals.values(record));
+                write_npy_matrix(out, rows, Self::FIELDS.len())
+            },
         },
         Format {
             extension: "csv",

@@ -22,7 +22,7 @@ pub struct Lanes(pub [f32; LANES]);
 /// Runs `work` compiled for the widest vectors that this processor has. Only inlined code gains.
 #[inline(always)]
 pub fn vectorised<T>(work: impl FnOnce() -> T) -> T {
-    pulp::Arch::new().dispatch(work)
+    fearless_simd::dispatch!(fearless_simd::Level::new(), _ => work())
 }
 
 impl Lanes {

@@ -4,6 +4,7 @@
 //! the normal of its own sheet. So normals stay sharp up to an edge, and one search and one fit serve a whole cell.
 //! Where that leaves doubt, the cells around it vote.
 
+mod atlas;
 mod block;
 mod equations;
 mod fixed;
@@ -19,14 +20,14 @@ use std::ops::Range;
 
 pub use fixed::FixedNeighbourhood;
 use gaussmap_core::{Cancelled, Cloud, Progress};
-use gaussmap_lanes::vectorised;
 use glam::Vec3;
 use rayon::prelude::*;
 
-use self::neighbourhood::{CELLS, Neighbourhood};
+use self::atlas::Atlas;
+use self::neighbourhood::Neighbourhood;
 use self::sheaf::{QUIET, Workspace};
 use self::vote::{Chart, is_stray};
-use crate::{Cell, Neighbours, Survey};
+use crate::{Cell, Survey};
 
 /// Cells between two reports of progress: few enough that their normals stay in the cache.
 const BATCH: usize = 4096;
@@ -59,14 +60,13 @@ type Bearing = (Vec3, f32);
 pub fn estimate(cloud: &Cloud, progress: &Progress) -> Result<Vec<Option<PointNormal>>, Cancelled> {
     progress.report("measuring noise", 0.0)?;
     let survey = Survey::new(cloud);
-    let centroids: Vec<_> = survey.cells.iter().map(|cell| cell.patch.centroid).collect();
-    let search = Neighbours::new(&centroids);
+    let atlas = Atlas::new(&survey);
     let mut charts = Vec::with_capacity(survey.cells.len());
-    for batch in batches(&survey, progress, [0.3, 0.8], |cells| chart(&survey, &search, cells)) {
+    for batch in batches(&survey, progress, [0.3, 0.8], |cells| chart(&survey, &atlas, cells)) {
         charts.extend(batch?);
     }
     let mut cancelled = None;
-    let normals = batches(&survey, progress, [0.8, 0.9], |cells| read(cloud, &survey, &search, &charts, cells))
+    let normals = batches(&survey, progress, [0.8, 0.9], |cells| read(cloud, &survey, &atlas, &charts, cells))
         .map_while(|batch| batch.map_err(|error| cancelled = Some(error)).ok());
     let normals = survey.by_record(normals.flatten(), cloud.points.len(), None);
     cancelled.map_or(Ok(normals), Err)
@@ -87,18 +87,17 @@ fn batches<T: Send>(
     })
 }
 
-fn chart(survey: &Survey, search: &Neighbours, cells: Range<usize>) -> Vec<Chart> {
+fn chart(survey: &Survey, atlas: &Atlas, cells: Range<usize>) -> Vec<Chart> {
     let (mut around, mut workspace) = (Neighbourhood::default(), Workspace::default());
     let chart = |index: usize| {
-        around.gather(survey, search, index);
+        around.gather(survey, atlas, index);
         let (sheets, is_plain) = workspace.search(&around, survey.cells[index].patch.normal);
-        let voters = around.others.iter().take(if is_plain && around.noise < QUIET { 0 } else { CELLS - 1 });
         Chart {
             lens: around.lens,
             sheets,
             noise: around.noise,
             spacing: around.spacing,
-            voters: voters.copied().collect(),
+            is_sure: is_plain && around.noise < QUIET,
         }
     };
     cells.map(chart).collect()
@@ -108,7 +107,7 @@ fn chart(survey: &Survey, search: &Neighbours, cells: Range<usize>) -> Vec<Chart
 fn read(
     cloud: &Cloud,
     survey: &Survey,
-    search: &Neighbours,
+    atlas: &Atlas,
     charts: &[Chart],
     cells: Range<usize>,
 ) -> Vec<Option<PointNormal>> {
@@ -117,12 +116,9 @@ fn read(
     for index in cells {
         let (cell, chart) = (&survey.cells[index], &charts[index]);
         bearings.clear();
-        vectorised(
-            #[inline(always)]
-            || chart.vote(charts, &survey.points, cell, &mut bearings),
-        );
+        chart.vote(charts, atlas.nearest(index), &survey.points, cell, &mut bearings);
         if bearings.iter().any(is_stray) {
-            around.gather(survey, search, index);
+            around.gather(survey, atlas, index);
             for (point, bearing) in cell.range.clone().zip(&mut bearings).filter(|(_, found)| is_stray(found)) {
                 *bearing = around.stray(survey.points.get(point));
             }

@@ -101,7 +101,8 @@ impl Descriptions {
     }
 
     fn write_npy(&self, out: &mut dyn Write) -> io::Result<()> {
-        gaussmap_io::write_npy_matrix(out, &self.rows().flat_map(|row| row.histogram).collect::<Vec<_>>(), self.cells())
+        let histograms: Vec<_> = self.rows().map(|row| row.histogram).collect();
+        gaussmap_io::write_npy_matrix(out, histograms.iter(), self.cells())
     }
 }
 

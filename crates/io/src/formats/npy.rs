@@ -1,6 +1,6 @@
 //! NumPy arrays: a row for each point, or a record with named fields.
 
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 
 use super::Format;
 use crate::error::{Result, bail, quoted};
@@ -107,19 +107,27 @@ pub fn write(out: &mut dyn Write, table: &Attributes) -> io::Result<()> {
         [first, rest @ ..] if rest.iter().all(|field| field.scalar == first.scalar) => first.scalar,
         _ => return Err(io::Error::other("an array needs fields of one type")),
     };
-    write_array(out, scalar, fields.len(), &table.bytes)
+    write_header(out, scalar, table.bytes.len() / table.stride(), fields.len())?;
+    out.write_all(&table.bytes)
 }
 
-/// Writes `values`, row by row, as a float32 array of one or more `columns`.
-pub fn write_matrix(out: &mut dyn Write, values: &[f32], columns: usize) -> io::Result<()> {
-    write_array(out, Scalar::F32, columns, &values.iter().flat_map(|value| value.to_le_bytes()).collect::<Vec<_>>())
+/// Writes `rows` as a float32 array. Each has a value for each of one or more `columns`.
+pub fn write_matrix(
+    out: &mut dyn Write,
+    rows: impl ExactSizeIterator<Item = impl AsRef<[f32]>>,
+    columns: usize,
+) -> io::Result<()> {
+    write_header(out, Scalar::F32, rows.len(), columns)?;
+    let mut out = BufWriter::with_capacity(1 << 16, out);
+    for row in rows {
+        row.as_ref().iter().try_for_each(|value| out.write_all(&value.to_le_bytes()))?;
+    }
+    out.flush()
 }
 
-fn write_array(out: &mut dyn Write, scalar: Scalar, columns: usize, bytes: &[u8]) -> io::Result<()> {
-    let records = bytes.len() / (columns * scalar.size());
+fn write_header(out: &mut dyn Write, scalar: Scalar, records: usize, columns: usize) -> io::Result<()> {
     let shape = if columns == 1 { format!("{records},") } else { format!("{records}, {columns}") };
     let header = format!("{{'descr': '{}', 'fortran_order': False, 'shape': ({shape}), }}", scalar.code());
     // Padded so that the data starts at byte 128.
-    out.write_all(&[MAGIC, &[1, 0, 118, 0], format!("{header:117}\n").as_bytes()].concat())?;
-    out.write_all(bytes)
+    out.write_all(&[MAGIC, &[1, 0, 118, 0], format!("{header:117}\n").as_bytes()].concat())
 }

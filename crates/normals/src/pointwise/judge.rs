@@ -1,10 +1,9 @@
 //! Which sheet each point belongs to.
 
-use std::hint::black_box;
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x16};
 
-use gaussmap_lanes::Lanes;
-
-use super::block::{Block, added, dot};
+use super::block::{Block, Row, chosen, dot, load, positive, squared, vector};
 use super::neighbourhood::Neighbourhood;
 use super::sheet::Sheet;
 
@@ -13,7 +12,7 @@ pub(super) const SHEETS: usize = 4;
 /// The residual, in units of noise, at which Tukey's biweight gives a point up.
 const REACH: f32 = 4.0;
 /// The nats that a point on no sheet costs, by the same loss.
-pub(super) const STRAY_COST: f32 = REACH * REACH / 6.0;
+const STRAY_COST: f32 = REACH * REACH / 6.0;
 /// The closeness, 1 − (residual / reach)², of a point that a sheet explains: three times the noise.
 pub(super) const EXPLAINED: f32 = 1.0 - 9.0 / (REACH * REACH);
 /// The share of the squared angle to a second sheet that counts as variance, for a point within the noise of both.
@@ -39,90 +38,105 @@ impl<'a> Judge<'a> {
         Self { sheets, sides, inverse_reach: (REACH * noise).recip() }
     }
 
-    #[inline(always)]
-    fn closeness(&self, residuals: Lanes) -> Lanes {
-        (1.0 - (residuals * self.inverse_reach).squared()).at_least(0.0)
-    }
-
     /// For each of the `N` sheets, the closeness of the points that belong to it, and 0 for the others.
     #[inline(always)]
-    fn claims<const N: usize>(&self, block: &Block) -> [Lanes; N] {
-        let (mut residuals, mut closeness) = ([Lanes::default(); N], [Lanes::default(); N]);
+    fn claims<S: Simd, const N: usize>(&self, block: &Block<S>) -> [f32x16<S>; N] {
+        let (sheets, zero) = (&self.sheets[..N], f32x16::splat(block[0].simd, 0.0));
+        let (mut residuals, mut closeness) = ([zero; N], [zero; N]);
         for a in 0..N {
-            residuals[a] = self.sheets[a].residuals(block);
-            closeness[a] = self.closeness(residuals[a]);
+            residuals[a] = sheets[a].residuals(block);
+            closeness[a] = positive(1.0 - squared(residuals[a] * self.inverse_reach));
         }
         let mut claims = closeness;
         for b in 1..N {
             for a in 0..b {
-                let (explained, closer) = (Lanes::splat(EXPLAINED), closeness[a].exceeds(closeness[b]));
-                let both = closeness[a].exceeds(explained) * closeness[b].exceeds(explained);
-                let inside = (residuals[b] * self.sides[a][b]).exceeds(residuals[a] * self.sides[b][a]);
-                let first = closer + both * (inside - closer);
-                (claims[a], claims[b]) = (claims[a] * first, claims[b] * (1.0 - first));
+                let both = closeness[a].min(closeness[b]).simd_gt(EXPLAINED);
+                let inside = (residuals[b] * self.sides[a][b]).simd_gt(residuals[a] * self.sides[b][a]);
+                let first = both & inside | !both & closeness[a].simd_gt(closeness[b]);
+                (claims[a], claims[b]) = (first.select(claims[a], zero), first.select(zero, claims[b]));
             }
         }
         claims
     }
 
     /// Writes the weight of each point in the fit of each sheet, and returns the cost of the residuals.
+    pub fn weigh(&self, around: &Neighbourhood, weights: &mut [Vec<Row>; SHEETS]) -> f32 {
+        let kept = dispatch!(Level::new(), simd => match self.sheets.len() {
+            0 => 0.0,
+            1 => self.kept::<_, 1>(simd, around, weights),
+            2 => self.kept::<_, 2>(simd, around, weights),
+            3 => self.kept::<_, 3>(simd, around, weights),
+            _ => self.kept::<_, SHEETS>(simd, around, weights),
+        });
+        STRAY_COST * (around.weight - kept)
+    }
+
     #[inline(always)]
-    pub fn weigh<const N: usize>(&self, around: &Neighbourhood, weights: &mut [Vec<Lanes>; SHEETS]) -> f32 {
-        let mut kept = Lanes::default();
-        for (index, (block, &weight)) in around.blocks.iter().zip(&around.weights).enumerate() {
-            let claims = self.claims::<N>(black_box(block));
+    fn kept<S: Simd, const N: usize>(&self, simd: S, around: &Neighbourhood, weights: &mut [Vec<Row>; SHEETS]) -> f32 {
+        let mut kept = f32x16::splat(simd, 0.0);
+        for (index, (block, weight)) in around.blocks.iter().zip(&around.weights).enumerate() {
+            let claims = self.claims::<S, N>(&load(simd, block));
             for sheet in 0..N {
-                let share = claims[sheet].squared() * weight;
-                *black_box(&mut weights[sheet][index]) = share;
+                let share = squared(claims[sheet]) * vector(simd, weight);
+                weights[sheet][index] = share.to_array();
                 kept += share * claims[sheet];
             }
         }
-        STRAY_COST * (around.weight - kept.sum() as f32)
+        kept.reduce_sum()
     }
 
     /// What the sheets say of some points.
     #[inline(always)]
-    pub fn opinion(&self, block: &Block) -> Opinion {
+    pub fn opinion<S: Simd>(&self, block: &Block<S>) -> Opinion<S> {
         match self.sheets.len() {
-            0 => Opinion::default(),
-            1 => self.opinion_of::<1>(block),
-            2 => self.opinion_of::<2>(block),
-            3 => self.opinion_of::<3>(block),
-            _ => self.opinion_of::<SHEETS>(block),
+            0 => Opinion::none(block[0].simd),
+            1 => self.opinion_of::<S, 1>(block),
+            2 => self.opinion_of::<S, 2>(block),
+            3 => self.opinion_of::<S, 3>(block),
+            _ => self.opinion_of::<S, SHEETS>(block),
         }
     }
 
     #[inline(always)]
-    fn opinion_of<const N: usize>(&self, block: &Block) -> Opinion {
-        let (mut opinion, mut normals) = (Opinion::default(), [Block::default(); N]);
-        for (index, claim) in self.claims::<N>(block).into_iter().enumerate() {
+    fn opinion_of<S: Simd, const N: usize>(&self, block: &Block<S>) -> Opinion<S> {
+        let (mut opinion, claims) = (Opinion::none(block[0].simd), self.claims::<S, N>(block));
+        let mut normals = [opinion.normal; N];
+        for index in 0..N {
             let (normal, variance) = self.sheets[index].normals(block);
-            let is_claimed = claim.exceeds(Lanes::default());
-            opinion.normal = added(&opinion.normal, &normal, is_claimed);
-            opinion.variance += variance * is_claimed;
-            opinion.closeness += claim;
+            let is_claimed = claims[index].simd_gt(0.0);
+            opinion.normal = chosen(is_claimed, &normal, &opinion.normal);
+            opinion.variance = is_claimed.select(variance, opinion.variance);
+            opinion.closeness += claims[index];
             normals[index] = normal;
         }
-        for (sheet, normal) in self.sheets.iter().zip(normals).filter(|_| N > 1) {
-            let sine2 = (1.0 - dot(&normal, &opinion.normal).squared()).at_least(0.0);
-            opinion.doubt +=
-                (1.0 - (sheet.residuals(block) * (REACH * self.inverse_reach)).squared()).at_least(0.0).squared()
-                    * sine2
-                    * DOUBT;
+        if N > 1 {
+            for (sheet, normal) in self.sheets.iter().zip(&normals) {
+                let sine2 = positive(1.0 - squared(dot(normal, &opinion.normal)));
+                let nearness = positive(1.0 - squared(sheet.residuals(block) * (REACH * self.inverse_reach)));
+                opinion.doubt += squared(nearness) * sine2 * DOUBT;
+            }
         }
         opinion
     }
 }
 
 /// The normals that a neighbourhood's sheets give some points. All is 0 for a point on no sheet.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Opinion {
-    pub normal: Block,
+#[derive(Clone, Copy)]
+pub(super) struct Opinion<S: Simd> {
+    pub normal: Block<S>,
     /// The variance of the normal, given that the point is on its sheet.
-    pub variance: Lanes,
+    pub variance: f32x16<S>,
     /// The variance that the chance of its being on another sheet adds.
-    pub doubt: Lanes,
-    pub closeness: Lanes,
+    pub doubt: f32x16<S>,
+    pub closeness: f32x16<S>,
+}
+
+impl<S: Simd> Opinion<S> {
+    #[inline(always)]
+    pub fn none(simd: S) -> Self {
+        let zero = f32x16::splat(simd, 0.0);
+        Self { normal: [zero; 3], variance: zero, doubt: zero, closeness: zero }
+    }
 }
 
 pub(super) fn pairs(count: usize) -> impl Iterator<Item = (usize, usize)> {

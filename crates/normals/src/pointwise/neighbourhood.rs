@@ -1,25 +1,19 @@
 //! The points around one cell.
 
-use std::hint::black_box;
-
-use gaussmap_lanes::{LANES, Lanes, vectorised};
-use glam::{Vec3, Vec3A};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x16};
+use glam::Vec3;
 
 use super::Bearing;
-use super::block::{Block, Lens, dot, lane, scaled};
-use crate::{Cell, Neighbours, Patch, Points, Survey};
+use super::atlas::Atlas;
+use super::block::{LANES, Lens, Row, dot, lane, load, scaled, shifted, store, vector};
+use crate::{Cell, Patch, Points, Survey};
 
-/// Cells that are gathered: enough points for three faces at a corner.
-pub(super) const CELLS: usize = 9;
-/// Cells that are gathered, at most, to reach from one scan line to the next.
-const MOST_CELLS: usize = 81;
 /// Gathering stops at this many points for each cell asked for. No cell counts for more than `FULL_CELL`.
 const USUAL_POINTS: usize = 16;
 const FULL_CELL: usize = 26;
 /// Larger neighbourhoods are thinned to about this many points.
 const MOST_POINTS: usize = 800;
-/// Width over length below which the centroids of cells make a line.
-const LINE: f32 = 0.2;
 /// Departures from a sheet that are smaller than this, over the neighbourhood's radius, hardly turn its normal.
 const FORM: f32 = 0.004;
 /// The factor by which the survey may underrate the noise.
@@ -34,11 +28,11 @@ const STRAY_NEIGHBOURS: usize = 12;
 pub(super) struct Neighbourhood {
     pub lens: Lens,
     /// The other cells, nearest first.
-    pub others: Vec<u32>,
+    others: Vec<u32>,
     /// The cell's own points come first.
-    pub blocks: Vec<Block>,
+    pub blocks: Vec<[Row; 3]>,
     /// The weight of each point, or 0 for an empty lane; and their sum.
-    pub weights: Vec<Lanes>,
+    pub weights: Vec<Row>,
     pub weight: f32,
     /// The number of points, and how many of them are the cell's own.
     pub count: usize,
@@ -56,21 +50,11 @@ pub(super) struct Neighbourhood {
 }
 
 impl Neighbourhood {
-    /// Gathers around the cell of the given index. `search` holds the centroids of all cells.
-    pub fn gather(&mut self, survey: &Survey, search: &Neighbours, index: usize) {
-        let (cell, mut cells) = (&survey.cells[index], CELLS);
-        loop {
-            self.others.clear();
-            self.others.extend(search.nearest(cell.patch.centroid, cells).filter(|&near| near as usize != index));
-            let offsets =
-                self.others.iter().map(|&near| survey.cells[near as usize].patch.centroid - cell.patch.centroid);
-            if cells >= MOST_CELLS || !is_line(offsets.map(Vec3A::from)) {
-                break;
-            }
-            cells *= 3;
-        }
+    /// Gathers around the cell of the given index.
+    pub fn gather(&mut self, survey: &Survey, atlas: &Atlas, index: usize) {
+        let (cell, cells) = (&survey.cells[index], atlas.around(index, &mut self.others));
         self.fill(survey, cell, cells);
-        self.pack(cell.patch.centroid);
+        dispatch!(Level::new(), simd => self.pack(simd, cell.patch.centroid));
         // Most cells here may straddle an edge, so the median of their roughness may raise the noise only a little.
         let [low, middle] = quantiles(&mut self.roughnesses, [0.25, 0.5]);
         let least = cell.noise.max(low);
@@ -114,28 +98,29 @@ impl Neighbourhood {
         self.areas.push((12.0 * patch.length * patch.width / range.len() as f32).to_bits());
     }
 
-    fn pack(&mut self, centre: Vec3) {
+    #[inline(always)]
+    fn pack<S: Simd>(&mut self, simd: S, centre: Vec3) {
         let blocks = self.count.div_ceil(LANES);
         (0..3).for_each(|axis| self.columns[axis][self.count..][..LANES].fill(centre[axis]));
-        self.blocks.resize(blocks, Block::default());
-        self.weights.resize(blocks, Lanes::default());
-        vectorised(
-            #[inline(always)]
-            || {
-                let ([x, y, z], mut squares) = (self.columns.each_ref().map(|c| c.as_chunks().0), Lanes::default());
-                for (i, block) in self.blocks.iter_mut().enumerate() {
-                    *block = [Lanes(x[i]) - centre.x, Lanes(y[i]) - centre.y, Lanes(z[i]) - centre.z];
-                    squares += dot(black_box(block), block);
-                }
-                self.lens = Lens { centre, scale: (self.count as f64 / squares.sum().max(1e-30)).sqrt() as f32 };
-                for (block, weight) in self.blocks.iter_mut().zip(&mut self.weights) {
-                    *block = scaled(black_box(block), Lanes::splat(self.lens.scale));
-                    *weight = (1.25 - dot(block, block) * 0.5).at_least(RIM).at_most(1.0);
-                }
-            },
-        );
-        self.weights[blocks - 1].0[self.count - (blocks - 1) * LANES..].fill(0.0);
-        self.weight = self.weights.iter().fold(Lanes::default(), |sum, &weight| sum + weight).sum() as f32;
+        self.blocks.resize(blocks, Default::default());
+        self.weights.resize(blocks, Row::default());
+        let ([x, y, z], zero) = (self.columns.each_ref().map(|c| c.as_chunks().0), f32x16::splat(simd, 0.0));
+        let (mut squares, mut total) = (zero, zero);
+        for (i, stored) in self.blocks.iter_mut().enumerate() {
+            let block = shifted(&[vector(simd, &x[i]), vector(simd, &y[i]), vector(simd, &z[i])], centre);
+            squares += dot(&block, &block);
+            *stored = store(block);
+        }
+        self.lens = Lens { centre, scale: (self.count as f32 / squares.reduce_sum().max(1e-30)).sqrt() };
+        let mut places = f32x16::from_fn(simd, |lane| lane as f32);
+        for (stored, weights) in self.blocks.iter_mut().zip(&mut self.weights) {
+            let block = scaled(&load(simd, stored), f32x16::splat(simd, self.lens.scale));
+            let weight = (1.25 - dot(&block, &block) * 0.5).max(RIM).min(1.0);
+            let weight = places.simd_lt(self.count as f32).select(weight, zero);
+            (*stored, *weights) = (store(block), weight.to_array());
+            (total, places) = (total + weight, places + LANES as f32);
+        }
+        self.weight = total.reduce_sum();
     }
 
     pub fn point(&self, index: usize) -> Vec3 {
@@ -166,12 +151,4 @@ impl Neighbourhood {
 fn quantiles<const N: usize>(bits: &mut [u32], shares: [f32; N]) -> [f32; N] {
     bits.sort_unstable();
     shares.map(|share| bits.get((share * bits.len() as f32) as usize).map_or(0.0, |&bits| f32::from_bits(bits)))
-}
-
-/// Whether offsets, of which the longest comes last, all lie near one line through the origin.
-fn is_line(offsets: impl DoubleEndedIterator<Item = Vec3A> + Clone) -> bool {
-    offsets.clone().next_back().is_some_and(|last| {
-        let along = last.normalize_or_zero();
-        { offsets }.all(|offset| offset.cross(along).length_squared() < (2.0 * LINE).powi(2) * last.length_squared())
-    })
 }

@@ -1,14 +1,15 @@
 //! The few sheets that describe a neighbourhood most briefly.
 
+use std::array::from_fn;
 use std::f32::consts::{FRAC_PI_2, FRAC_PI_4};
 use std::ops::Deref;
 
-use gaussmap_lanes::{LANES, Lanes, vectorised};
 use glam::Vec3;
+use smallvec::SmallVec;
 
-use super::block::{Block, dot, lane, splat};
+use super::block::{LANES, Row, lane};
 use super::equations::CURVATURE_COST;
-use super::judge::{EXPLAINED, Judge, SHEETS, STRAY_COST, pairs};
+use super::judge::{EXPLAINED, Judge, SHEETS, pairs};
 use super::neighbourhood::Neighbourhood;
 use super::sheet::Sheet;
 
@@ -77,15 +78,15 @@ impl Sheaf {
 #[derive(Default)]
 pub(super) struct Workspace {
     /// For each sheet of the sheaf last weighed, the weight of each point.
-    weights: [Vec<Lanes>; SHEETS],
-    half: Vec<Lanes>,
+    weights: [Vec<Row>; SHEETS],
+    half: Vec<Row>,
     strays: Vec<usize>,
 }
 
 impl Workspace {
     /// The sheets of a neighbourhood whose own cell has the given normal, and whether one sheet plainly suffices.
-    pub fn search(&mut self, around: &Neighbourhood, normal: Vec3) -> (Vec<Sheet>, bool) {
-        self.weights.iter_mut().for_each(|weights| weights.resize(around.blocks.len(), Lanes::default()));
+    pub fn search(&mut self, around: &Neighbourhood, normal: Vec3) -> (SmallVec<[Sheet; 1]>, bool) {
+        self.weights.iter_mut().for_each(|weights| weights.resize(around.blocks.len(), Row::default()));
         let own = Sheet::plane(Vec3::ZERO, normal);
         let mut best = self.weighed(around, own.refitted(around, &around.weights, true));
         // Gaussian noise costs under half a nat a point, give or take a few nats in all.
@@ -94,7 +95,7 @@ impl Workspace {
         if best.cost > 2.0 * expected || best.is_empty() {
             best = self.weighed(around, [own]);
         } else if best.cost < expected && is_plain(&best[0]) && best[0].normal.dot(normal) > UPRIGHT {
-            return (best.to_vec(), true);
+            return (best[..].into(), true);
         }
         best = self.refined(around, best, 0);
         let (mut tried, mut whole, mut failures) = (0, 0, 0);
@@ -118,22 +119,12 @@ impl Workspace {
                 failures += 1;
             }
         }
-        (best.to_vec(), best.count == 1 && best.cost < expected)
+        (best[..].into(), best.count == 1 && best.cost < expected)
     }
 
     fn weighed(&mut self, around: &Neighbourhood, sheets: impl IntoIterator<Item = Sheet>) -> Sheaf {
         let sheaf = Sheaf::from_iter(sheets);
-        let judge = Judge::new(&sheaf, around.noise);
-        let residuals = vectorised(
-            #[inline(always)]
-            || match sheaf.count {
-                0 => STRAY_COST * around.weight,
-                1 => judge.weigh::<1>(around, &mut self.weights),
-                2 => judge.weigh::<2>(around, &mut self.weights),
-                3 => judge.weigh::<3>(around, &mut self.weights),
-                _ => judge.weigh::<SHEETS>(around, &mut self.weights),
-            },
-        );
+        let residuals = Judge::new(&sheaf, around.noise).weigh(around, &mut self.weights);
         let sheets = sheaf.iter().map(|sheet| SHEET_COST + sheet.bend.cost);
         Sheaf { cost: residuals + sheets.sum::<f32>(), ..sheaf }
     }
@@ -141,7 +132,7 @@ impl Workspace {
     /// Refits the sheaf last weighed until it settles. Its sheets stay planes for the first `flat` rounds.
     fn refined(&mut self, around: &Neighbourhood, mut sheaf: Sheaf, flat: usize) -> Sheaf {
         for round in 0..flat + ROUNDS {
-            let refit = |(sheet, weights): (&Sheet, &Vec<Lanes>)| sheet.refitted(around, weights, round >= flat);
+            let refit = |(sheet, weights): (&Sheet, &Vec<Row>)| sheet.refitted(around, weights, round >= flat);
             let mut next: Sheaf = sheaf.iter().zip(&self.weights).filter_map(refit).collect();
             while let Some((a, b)) =
                 pairs(next.count).find(|&(a, b)| round >= flat && coincide(&next[a], &next[b], around))
@@ -172,10 +163,12 @@ impl Workspace {
         let cuts = angles.iter().flat_map(|&angle| offsets.iter().map(move |&offset| (sheet.tangent(angle), offset)));
         let cut = |(across, offset): (Vec3, f32)| {
             let halves = [1.0, -1.0].map(|side| {
-                let middle = Lanes::splat(side * (across.dot(sheet.centre) + offset * sheet.spread));
-                let beyond = |block: &Block| dot(block, &splat(across * side)).exceeds(middle);
+                let middle = across.dot(sheet.centre) + offset * sheet.spread;
+                let beyond = |(block, weights): (&[Row; 3], &Row)| {
+                    from_fn(|i| weights[i] * f32::from(side * (lane(block, i).dot(across) - middle) > 0.0))
+                };
                 self.half.clear();
-                self.half.extend(around.blocks.iter().zip(&members).map(|(block, &weight)| beyond(block) * weight));
+                self.half.extend(around.blocks.iter().zip(&members).map(beyond));
                 sheet.refitted(around, &self.half, is_round)
             });
             self.weighed(around, sheaf.without(index).chain(halves.into_iter().flatten()))
@@ -192,12 +185,11 @@ impl Workspace {
     /// The plane through the strays nearest to one of the cell's own, if there are enough for a sheet.
     fn seed(&mut self, around: &Neighbourhood, sheaf: &Sheaf, tried: usize) -> Option<Sheet> {
         self.weighed(around, sheaf.iter().copied());
-        let weight = |i: usize| self.weights[..sheaf.count].iter().map(|w| w[i / LANES].0[i % LANES]).sum::<f32>();
+        let weight = |i: usize| self.weights[..sheaf.count].iter().map(|w| w[i / LANES][i % LANES]).sum::<f32>();
         self.strays.clear();
         self.strays.extend(
-            (0..around.count).filter(|&index| {
-                weight(index) < EXPLAINED * EXPLAINED * around.weights[index / LANES].0[index % LANES]
-            }),
+            (0..around.count)
+                .filter(|&index| weight(index) < EXPLAINED * EXPLAINED * around.weights[index / LANES][index % LANES]),
         );
         let own = self.strays.partition_point(|&index| index < around.own);
         (own > tried && self.strays.len() >= SEED * 3 / 4).then(|| {
@@ -229,7 +221,6 @@ fn may_hide_crease(sheet: &Sheet, around: &Neighbourhood, fits: bool) -> bool {
 
 fn coincide(a: &Sheet, b: &Sheet, around: &Neighbourhood) -> bool {
     let (ab, ba) = (a.residual(b.centre).abs(), b.residual(a.centre).abs());
-    let normal_at = |sheet: &Sheet, at: Vec3| lane(&sheet.normals(&splat(at)).0, 0);
     let middle = a.centre.midpoint(b.centre);
-    ab.min(ba) < DISTINCT * around.noise && normal_at(a, middle).dot(normal_at(b, middle)).abs() > CROSSING
+    ab.min(ba) < DISTINCT * around.noise && a.normal_at(middle).dot(b.normal_at(middle)).abs() > CROSSING
 }

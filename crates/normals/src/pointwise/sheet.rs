@@ -3,10 +3,11 @@
 //! In a frame (u, v, z) that touches it, z − κz²/2 = c · (1, u, v, u², uv, v²). With κ the larger principal curvature,
 //! this is exact for cylinders and spheres, and the fit stays linear.
 
-use gaussmap_lanes::{Lanes, vectorised};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x16};
 use glam::Vec3;
 
-use super::block::{Block, splat};
+use super::block::{Block, Real, Row, dot, load, normalised, shifted, vector};
 use super::equations::{Bend, Equations};
 use super::neighbourhood::Neighbourhood;
 
@@ -46,34 +47,40 @@ impl Sheet {
     }
 
     #[inline(always)]
-    fn place(&self, &[x, y, z]: &Block) -> Block {
-        let (x, y, z) = (x - self.origin.x, y - self.origin.y, z - self.origin.z);
-        let [u, v, w] = self.axes;
+    fn place<T: Real>(&self, points: &[T; 3]) -> [T; 3] {
+        let ([x, y, z], [u, v, w]) = (shifted(points, self.origin), self.axes);
         [x * u.x + y * u.y + z * u.z, x * v.x + y * v.y + z * v.z, x * w.x + y * w.y + z * w.z]
     }
 
     /// The signed distances of points that are near it.
     #[inline(always)]
-    pub fn residuals(&self, block: &Block) -> Lanes {
-        let ([u, v, z], c) = (self.place(block), self.height);
-        z * (1.0 - z * self.half_kappa) - (u * (u * c[3] + v * c[4] + c[1]) + v * (v * c[5] + c[2]) + c[0])
+    pub fn residuals<T: Real>(&self, points: &[T; 3]) -> T {
+        let ([u, v, z], c) = (self.place(points), self.height);
+        z * (z * -self.half_kappa + 1.0) - (u * (u * c[3] + v * c[4] + c[1]) + v * (v * c[5] + c[2]) + c[0])
     }
 
     pub fn residual(&self, point: Vec3) -> f32 {
-        self.residuals(&splat(point)).0[0]
+        self.residuals(&point.to_array())
+    }
+
+    /// The gradient of the residual, at places in its own frame.
+    #[inline(always)]
+    fn gradient<T: Real>(&self, [u, v, z]: [T; 3]) -> [T; 3] {
+        let (c, [a, b, w]) = (self.height, self.axes);
+        let (du, dv) = (u * (2.0 * c[3]) + v * c[4] + c[1], v * (2.0 * c[5]) + u * c[4] + c[2]);
+        let dz = z * (-2.0 * self.half_kappa) + 1.0;
+        [dz * w.x - du * a.x - dv * b.x, dz * w.y - du * a.y - dv * b.y, dz * w.z - du * a.z - dv * b.z]
+    }
+
+    pub fn normal_at(&self, point: Vec3) -> Vec3 {
+        Vec3::from(self.gradient(self.place(&point.to_array()))).normalize_or_zero()
     }
 
     /// The unit normals at points that are near it, and their variances.
     #[inline(always)]
-    pub fn normals(&self, block: &Block) -> (Block, Lanes) {
-        let ([u, v, z], c, [a, b, w]) = (self.place(block), self.height, self.axes);
-        let (du, dv) = (u * (2.0 * c[3]) + v * c[4] + c[1], v * (2.0 * c[5]) + u * c[4] + c[2]);
-        let dz = 1.0 - z * (2.0 * self.half_kappa);
-        let inverse = (du * du + dv * dv + dz * dz).at_least(1e-12).sqrt().recip();
-        let (du, dv, dz) = (du * inverse, dv * inverse, dz * inverse);
-        let normals = [dz * w.x - du * a.x - dv * b.x, dz * w.y - du * a.y - dv * b.y, dz * w.z - du * a.z - dv * b.z];
-        let (x, y, z) = (block[0] - self.centre.x, block[1] - self.centre.y, block[2] - self.centre.z);
-        (normals, (x * x + y * y + z * z) * self.variance[1] + self.variance[0])
+    pub fn normals<S: Simd>(&self, block: &Block<S>) -> (Block<S>, f32x16<S>) {
+        let offsets = shifted(block, self.centre);
+        (normalised(&self.gradient(self.place(block))), dot(&offsets, &offsets) * self.variance[1] + self.variance[0])
     }
 
     /// The direction along it at an angle from that in which its points curve most.
@@ -88,13 +95,11 @@ impl Sheet {
     }
 
     /// The weighted least-squares sheet, in the frame that touches this one; `None` if the points fix none.
-    pub fn refitted(&self, around: &Neighbourhood, weights: &[Lanes], may_curve: bool) -> Option<Self> {
+    pub fn refitted(&self, around: &Neighbourhood, weights: &[Row], may_curve: bool) -> Option<Self> {
         let half_kappa = if may_curve { self.bend.curvatures()[0] / 2.0 } else { 0.0 };
         let mut sheet = Self { half_kappa, ..Self::plane(self.centre, self.normal) };
-        let (monomials @ [n, u, v, ..], heights) = vectorised(
-            #[inline(always)]
-            || sheet.sums(&around.blocks, weights),
-        );
+        let (monomials @ [n, u, v, ..], heights) =
+            dispatch!(Level::new(), simd => sheet.sums(simd, &around.blocks, weights));
         let noise2 = around.noise * around.noise;
         let equations = Equations::new(monomials, heights, noise2 + 1e-5 * n);
         // Noise along the sheet spreads its points without giving them any lever.
@@ -121,44 +126,37 @@ impl Sheet {
         let height = u * (u * c[3] + v * c[4] + c[1]) + v * (v * c[5] + c[2]) + c[0];
         let z = height * (1.0 + self.half_kappa * height);
         self.centre = self.origin + a * u + b * v + w * z;
-        let (du, dv) = (2.0 * u * c[3] + v * c[4] + c[1], 2.0 * v * c[5] + u * c[4] + c[2]);
-        self.normal = (w * (1.0 - 2.0 * self.half_kappa * z) - a * du - b * dv).normalize();
+        self.normal = Vec3::from(self.gradient([u, v, z])).normalize();
     }
 
     /// The sums of the monomials in u and v up to the fourth degree, and of the height times each term and itself.
     #[inline(always)]
-    fn sums(&self, blocks: &[Block], weights: &[Lanes]) -> ([f32; 15], [f32; 7]) {
-        let (mut left, mut right) = ([Lanes::default(); 15], [Lanes::default(); 7]);
-        for (block, &w) in blocks.iter().zip(weights) {
-            // Hiding the block stops the compiler from vectorising across blocks as well, with slow gathers.
-            let [u, v, z] = self.place(std::hint::black_box(block));
+    fn sums<S: Simd>(&self, simd: S, blocks: &[[Row; 3]], weights: &[Row]) -> ([f32; 15], [f32; 7]) {
+        let (mut left, mut right) = ([f32x16::splat(simd, 0.0); 15], [f32x16::splat(simd, 0.0); 7]);
+        for (block, weight) in blocks.iter().zip(weights) {
+            let ([u, v, z], w) = (self.place(&load(simd, block)), vector(simd, weight));
             let (t, wu, wv) = (z * (1.0 - z * self.half_kappa), w * u, w * v);
             let (uu, uv, vv) = (wu * u, wu * v, wv * v);
             let (uuu, uuv, uvv, vvv) = (uu * u, uu * v, vv * u, vv * v);
-            // Written out, because the compiler turns a loop over the terms into slow gathers.
-            left[0] += w;
-            left[1] += wu;
-            left[2] += wv;
-            left[3] += uu;
-            left[4] += uv;
-            left[5] += vv;
-            left[6] += uuu;
-            left[7] += uuv;
-            left[8] += uvv;
-            left[9] += vvv;
-            left[10] += uuu * u;
-            left[11] += uuu * v;
-            left[12] += uuv * v;
-            left[13] += vvv * u;
-            left[14] += vvv * v;
-            right[0] += w * t;
-            right[1] += wu * t;
-            right[2] += wv * t;
-            right[3] += uu * t;
-            right[4] += uv * t;
-            right[5] += vv * t;
-            right[6] += w * t * t;
+            add(&mut left, [w, wu, wv, uu, uv, vv, uuu, uuv, uvv, vvv, uuu * u, uuu * v, uuv * v, vvv * u, vvv * v]);
+            add(&mut right, [w * t, wu * t, wv * t, uu * t, uv * t, vv * t, w * t * t]);
         }
-        (Lanes::sums(&left), Lanes::sums(&right))
+        (totals(left), totals(right))
     }
+}
+
+#[inline(always)]
+fn add<S: Simd, const N: usize>(sums: &mut [f32x16<S>; N], terms: [f32x16<S>; N]) {
+    for index in 0..N {
+        sums[index] += terms[index];
+    }
+}
+
+#[inline(always)]
+fn totals<S: Simd, const N: usize>(sums: [f32x16<S>; N]) -> [f32; N] {
+    let mut totals = [0.0; N];
+    for index in 0..N {
+        totals[index] = sums[index].reduce_sum();
+    }
+    totals
 }

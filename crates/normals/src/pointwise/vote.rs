@@ -3,13 +3,17 @@
 //! One neighbourhood may misread a crease as a bend, or a bend as a crease. Its neighbours see the place from other
 //! sides and outvote it, and how far they disagree is part of the standard error.
 
-use gaussmap_lanes::{LANES, Lanes, vectorised};
+use std::iter::once;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x16};
 use glam::Vec3;
+use smallvec::SmallVec;
 
 use super::Bearing;
-use super::block::{Block, Lens, added, dot, lane, scaled};
+use super::atlas::CELLS;
+use super::block::{Block, LANES, Lens, added, chosen, dot, lane, normalised, positive, squared, store};
 use super::judge::{Judge, Opinion};
-use super::neighbourhood::CELLS;
 use super::sheet::Sheet;
 use crate::{Cell, Points};
 
@@ -26,87 +30,80 @@ const BETWEEN: f32 = 0.2;
 /// What was found around one cell.
 pub(super) struct Chart {
     pub lens: Lens,
-    pub sheets: Vec<Sheet>,
+    pub sheets: SmallVec<[Sheet; 1]>,
     /// In the units of the lens.
     pub noise: f32,
     /// In the units of the survey.
     pub spacing: f32,
-    /// The other cells whose charts vote on its points: none where its own leaves no doubt.
-    pub voters: Vec<u32>,
+    /// Whether it leaves no doubt, so that no other chart need vote on its points.
+    pub is_sure: bool,
 }
 
 impl Chart {
     /// Appends the bearing of each point of its `cell`; a zero direction for a point on no sheet of any voter.
-    #[inline(always)]
-    pub fn vote(&self, charts: &[Self], points: &Points, cell: &Cell, bearings: &mut Vec<Bearing>) {
-        let mut append = |start: usize, (normal, variance): (Block, Lanes)| {
-            let sigma = variance.sqrt();
-            bearings.extend((0..LANES.min(cell.range.end - start)).map(|i| (lane(&normal, i), sigma.0[i])));
-        };
-        if self.voters.is_empty() {
-            let judge = Judge::new(&self.sheets, self.noise);
-            for start in cell.range.clone().step_by(LANES) {
-                let opinion = judge.opinion(&self.lens.block(points, start));
-                append(start, (opinion.normal, opinion.variance + opinion.doubt));
-            }
-            return;
-        }
-        let voters = std::iter::once(self).chain(self.voters.iter().map(|&voter| &charts[voter as usize]));
-        let voters: Vec<_> = voters.map(|chart| (chart.lens, Judge::new(&chart.sheets, chart.noise))).collect();
-        let mut ballots = [(Opinion::default(), Lanes::default()); CELLS];
+    pub fn vote(&self, charts: &[Self], voters: &[u32], points: &Points, cell: &Cell, bearings: &mut Vec<Bearing>) {
+        let others = voters.iter().filter(|_| !self.is_sure).map(|&voter| &charts[voter as usize]);
+        let mut voters = SmallVec::<[_; CELLS]>::new();
+        voters.extend(once(self).chain(others).map(|chart| (chart.lens, Judge::new(&chart.sheets, chart.noise))));
         for start in cell.range.clone().step_by(LANES) {
-            for ((lens, judge), ballot) in voters.iter().zip(&mut ballots) {
-                let block = lens.block(points, start);
-                let opinion = judge.opinion(&block);
-                let nearness = (1.0 - dot(&block, &block) * HORIZON.recip()).at_least(0.05).squared();
-                *ballot = (opinion, opinion.closeness.squared() * nearness / (opinion.variance + LEAST_VARIANCE));
-            }
-            append(
-                start,
-                vectorised(
-                    #[inline(always)]
-                    || count(&ballots[..voters.len()]),
-                ),
-            );
+            let (normals, sigmas) = dispatch!(Level::new(), simd => {
+                let (normal, variance) = poll(simd, &voters, points, start);
+                (store(normal), variance.sqrt().to_array())
+            });
+            bearings.extend((0..LANES.min(cell.range.end - start)).map(|i| (lane(&normals, i), sigmas[i])));
         }
     }
 }
 
+/// The normals of the points from `start` on, and their variances.
+#[inline(always)]
+fn poll<S: Simd>(simd: S, voters: &[(Lens, Judge)], points: &Points, start: usize) -> (Block<S>, f32x16<S>) {
+    if let [(lens, judge)] = voters {
+        let opinion = judge.opinion(&lens.block(simd, points, start));
+        return (opinion.normal, opinion.variance + opinion.doubt);
+    }
+    let mut ballots = [(Opinion::none(simd), f32x16::splat(simd, 0.0)); CELLS];
+    for ((lens, judge), ballot) in voters.iter().zip(&mut ballots) {
+        let block = lens.block(simd, points, start);
+        let opinion = judge.opinion(&block);
+        let nearness = squared((1.0 - dot(&block, &block) * HORIZON.recip()).max(0.05));
+        *ballot = (opinion, squared(opinion.closeness) * nearness / (opinion.variance + LEAST_VARIANCE));
+    }
+    count(simd, &ballots[..voters.len()])
+}
+
 /// How far two normals agree: from 1 down to 0.
 #[inline(always)]
-fn agreement(cosine: Lanes) -> Lanes {
-    (1.0 - (1.0 - cosine.squared()) * DISAGREEMENT.recip()).at_least(0.0).squared()
+fn agreement<S: Simd>(cosine: f32x16<S>) -> f32x16<S> {
+    squared(positive(1.0 - (1.0 - squared(cosine)) * DISAGREEMENT.recip()))
 }
 
 /// The mean of the normals that agree with the best supported one, and its variance.
 #[inline(always)]
-fn count(ballots: &[(Opinion, Lanes)]) -> (Block, Lanes) {
-    let (mut most, mut mean) = (Lanes::default(), Block::default());
+fn count<S: Simd>(simd: S, ballots: &[(Opinion<S>, f32x16<S>)]) -> (Block<S>, f32x16<S>) {
+    let zero = f32x16::splat(simd, 0.0);
+    let (mut most, mut mean) = (zero, [zero; 3]);
     for (leader, weight) in ballots {
-        let (mut support, mut sum) = (Lanes::default(), Block::default());
-        for ballot in ballots {
-            let (other, weight) = std::hint::black_box(ballot);
+        let (mut support, mut sum) = (zero, [zero; 3]);
+        for (other, weight) in ballots {
             let cosine = dot(&leader.normal, &other.normal);
             let share = agreement(cosine) * *weight;
             support += share;
             sum = added(&sum, &other.normal, share * cosine);
         }
-        let leads = support.exceeds(most) * weight.exceeds(Lanes::default());
-        most = most * (1.0 - leads) + support * leads;
-        mean = added(&scaled(&mean, 1.0 - leads), &sum, leads);
+        let leads = support.simd_gt(most) & weight.simd_gt(0.0);
+        (most, mean) = (leads.select(support, most), chosen(leads, &sum, &mean));
     }
-    let inverse = dot(&mean, &mean).at_least(1e-30).sqrt().recip();
-    let normal = scaled(&mean, inverse);
-    let [mut total, mut agreed, mut variance] = [Lanes::splat(1e-30); 3];
-    for ballot in ballots {
-        let &(Opinion { normal: other, variance: own, doubt, .. }, weight) = std::hint::black_box(ballot);
+    let normal = normalised(&mean);
+    let [mut total, mut agreed, mut variance] = [f32x16::splat(simd, 1e-30); 3];
+    for &(Opinion { normal: other, variance: own, doubt, .. }, weight) in ballots {
         let cosine = dot(&normal, &other);
-        let (sine2, share) = ((1.0 - cosine.squared()).at_least(0.0), agreement(cosine) * weight);
+        let (sine2, share) = (positive(1.0 - squared(cosine)), agreement(cosine) * weight);
         variance += (own * WITHIN + doubt + sine2 * BETWEEN) * share;
         (total, agreed) = (total + weight, agreed + share);
     }
     // A few dissenters mean little; half of the vote leaves an error of 10°.
-    (normal, variance / agreed + (1.0 - agreed / total).squared().squared() * 0.5)
+    (normal, variance / agreed + squared(squared(1.0 - agreed / total)) * 0.5)
 }
 
 /// Whether a bearing is that of a point on no sheet.
