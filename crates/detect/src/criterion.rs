@@ -14,7 +14,7 @@ const LEAST_RATIO: f64 = 1.1;
 /// Walls bow and pipes sag by less, while roofs, tapers and tanks are built to turn by more.
 const TURN: f64 = 0.096;
 /// Cylinders bend far more readily than they taper, so the turn of a taper counts this many times.
-const TAPER: f64 = 3.0;
+pub(crate) const TAPER: f64 = 3.0;
 /// Over the number of points, this is what a parameter costs where they are so few that it is mostly fitted to noise.
 const FEW_POINTS: f64 = 160.0;
 /// Misfits below this, in units of the noise, differ only by rounding.

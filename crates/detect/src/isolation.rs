@@ -35,6 +35,8 @@ const TRUE_TO_FORM: f64 = 4.8;
 /// Points count as independent no more densely than one to so much length times width: for a plane, and for a curved
 /// surface, which can follow a ripple or a rounded edge.
 const CORRELATED: [f64; 2] = [2.0, 8.0];
+/// Points to a cell below which a region is a scatter of strays that happen to line up.
+const SCATTERED: f64 = 3.0;
 /// The sine of 20°: a region that meets another at a larger angle meets it in a crease.
 const CREASE: f64 = 0.34;
 
@@ -131,6 +133,9 @@ fn room(cells: &Sites, regions: &[Region], region: &Region, Extent { length, wid
     if (length * width).sqrt().min(3.0 * width) * region.fit.misfit.max(1.0)
         < TRUE_TO_FORM * (freedom - 2.0).max(2.0) * form
     {
+        return -1.0;
+    }
+    if !cells.survey.is_exact && count < SCATTERED * region.holds.len() as f64 {
         return -1.0;
     }
     let independent = count.min(

@@ -4,7 +4,7 @@ use gaussmap_core::Kind;
 use gaussmap_em::{Clustering, Normal};
 use gaussmap_fit::{Fit, Hints, Primitive, Ruler};
 
-use crate::criterion::{Gain, fit_kind, simplest, turn};
+use crate::criterion::{Gain, TAPER, fit_kind, simplest, turn};
 use crate::grow::{Grown, sample};
 use crate::region::{USABLE_NORMAL, evenly, normals};
 use crate::sites::Sites;
@@ -20,7 +20,7 @@ const TELLING: std::ops::Range<usize> = 64..256;
 /// One whose misfit is more than this may hide a step or a taper that its normals do not show.
 const STRAINED: f64 = 3.0;
 /// Slices that such a region is cut into.
-const SLICES: usize = 4;
+const SLICES: usize = 6;
 /// Parts that are left with this misfit are wavy themselves, and must divide the misfit by more than waves would.
 const WAVY: f64 = 1.6;
 const WAVE_RATIO: f64 = 2.5;
@@ -128,6 +128,7 @@ fn split(sites: &Sites, whole: &Grown, fits: Vec<Fit>) -> Option<Vec<Grown>> {
     let freedom = |part: &Grown| Primitive::freedom(part.fit.primitive.kind);
     let parameters = parts.iter().map(freedom).sum::<usize>().saturating_sub(freedom(whole));
     // Each part turns from the whole by about half of what the parts turn from each other.
-    let gain = Gain { ratio: Gain::ratio(together.sqrt(), apart.sqrt()), turn: 2.0 * turned.sqrt(), count, parameters };
+    let turn = 2.0 * turned.sqrt() * if whole.fit.primitive.kind == Kind::Cone { TAPER } else { 1.0 };
+    let gain = Gain { ratio: Gain::ratio(together.sqrt(), apart.sqrt()), turn, count, parameters };
     (gain.is_real() && (apart.sqrt() < WAVY || gain.ratio > WAVE_RATIO)).then_some(parts)
 }

@@ -52,6 +52,7 @@ impl Spread {
             (total(|group| group.shared) / paired - 2.0 * variance / (10.0 * paired).sqrt()).max(0.0).min(variance);
         let by_chance = variance * (2.0 * groups.len() as f64 / count + SLIGHT * SLIGHT);
         let warp = (total(|group| group.sum * group.sum / group.count) / count - by_chance).max(0.0).min(form);
-        [variance, form, warp].map(f64::sqrt)
+        // Ripples leave a little in the groups too, but most of theirs cancels.
+        [variance, form, warp * (warp / form.max(f64::MIN_POSITIVE)).powi(2)].map(f64::sqrt)
     }
 }

@@ -62,7 +62,8 @@ impl Steps {
         };
         // A floor and a ceiling are the outermost levels, and may hold most of the points.
         let outermost = runs.first().into_iter().chain(runs.last()).map(|run| run.len()).sum::<usize>();
-        let outermost = if runs.len() > MANY_LEVELS { outermost } else { 0 };
+        let regular = runs.windows(3).filter(|three| on_regular_level(three) > 0).count();
+        let outermost = if runs.len() > MANY_LEVELS && 3 * regular > 2 * runs.len() { outermost } else { 0 };
         let on_levels: usize = runs.windows(3).map(on_regular_level).sum();
         (runs.len() >= FEWEST_LEVELS && on_levels as f32 >= ON_LEVELS * values.len().saturating_sub(outermost) as f32)
             .then(|| Self { direction, levels: runs.iter().map(|run| run[0]).collect() })
