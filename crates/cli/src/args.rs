@@ -51,9 +51,14 @@ impl Input {
     /// Reads the files and passes on their warnings. `keep` is what the outputs need.
     pub fn read(&self, keep: Keep) -> Result<Scan> {
         let mut scan = gaussmap::io::read_all(&self.paths, self.selection().keep(keep))?;
+        self.accept(&mut scan);
+        Ok(scan)
+    }
+
+    /// Passes on the warnings of a scan that has been read, and gives it the user's unit.
+    pub fn accept(&self, scan: &mut Scan) {
         scan.warnings.iter().for_each(warn);
         self.units.apply(&mut scan.cloud.units);
-        Ok(scan)
     }
 
     /// Each file as an input of its own.
@@ -71,7 +76,7 @@ impl Input {
         Ok(cloud)
     }
 
-    fn selection(&self) -> Selection {
+    pub fn selection(&self) -> Selection {
         Selection { crop: self.crop, classes: self.classes.clone() }
     }
 }
@@ -95,9 +100,9 @@ impl<T: Save> Outputs<T> {
     }
 
     /// Writes them all, or none.
-    pub fn save(&self, result: &T) -> Result<()> {
+    pub fn save<R: Save>(&self, result: &R) -> Result<()> {
         result.save(&self.paths)?;
-        self.paths.iter().filter_map(|path| result.warning(T::format(path).ok()?)).for_each(warn);
+        self.paths.iter().filter_map(|path| result.warning(R::format(path).ok()?)).for_each(warn);
         Ok(())
     }
 }

@@ -2,7 +2,6 @@
 
 use gaussmap_core::Kind;
 use gaussmap_fit::{Fit, Hints, Loss, Primitive, Ruler, Sample, refine};
-use gaussmap_normals::Cell;
 use glam::DVec3;
 
 use crate::criterion::{Gain, simplest, turn};
@@ -113,12 +112,12 @@ impl Piece {
         self.region.normals.append(&mut other.region.normals);
     }
 
-    pub fn settled(mut self, cells: &[Cell]) -> Self {
+    pub fn settled(mut self, ground: &dyn Ground) -> Self {
         self.region.holds.append(&mut self.taken);
         self.region.holds.sort_by_key(|hold| (hold.cell, !hold.firm));
         self.region.normals = evenly(&self.region.normals, SPOTS).copied().collect();
         self.region.is_merged = true;
-        self.region.measure(cells);
+        ground.measure(&mut self.region);
         Self::new(self.region).expect("it has points")
     }
 }
@@ -164,7 +163,7 @@ fn step(seam: &[[&Hold; 2]], primitive: &Primitive) -> f64 {
 
 /// What pieces are judged by.
 pub(crate) struct Verdict<'a> {
-    pub cells: &'a Sites<'a>,
+    pub ground: &'a dyn Ground,
     /// The scene's form error, as a length.
     pub usual_form: f64,
 }
@@ -172,7 +171,7 @@ pub(crate) struct Verdict<'a> {
 impl Verdict<'_> {
     /// One surface through two pieces, unless keeping them apart gains something real.
     pub fn joint_fit(&self, large: &Piece, small: &Piece) -> Option<Fit> {
-        let (seam, is_exact) = (self.seam(large, small), self.cells.survey.is_exact);
+        let (seam, is_exact) = (self.ground.seam(large, small), self.ground.is_exact());
         // A sample of a CAD model has no shadows.
         if seam.is_empty() && is_exact {
             return None;
@@ -231,13 +230,35 @@ impl Verdict<'_> {
         let richer = simplest(&sample, hints, 0.0, Gain::is_significant)?;
         (!gains(&richer, rms).iter().any(Gain::is_significant) && holds_both(&richer)).then_some(richer)
     }
+}
 
-    /// Pairs of holds, one of each piece, on the same or linked cells.
+/// What regions lie on: the cells of one survey, or the overlaps between tiles.
+pub(crate) trait Ground: Sync {
+    /// Whether the points have no noise.
+    fn is_exact(&self) -> bool;
+
+    /// Brings a region's `form` and `noise` up to date.
+    fn measure(&self, region: &mut Region);
+
+    /// Pairs of holds, one of each piece, where they meet.
+    fn seam<'a>(&self, large: &'a Piece, small: &'a Piece) -> Vec<[&'a Hold; 2]>;
+}
+
+impl Ground for Sites<'_> {
+    fn is_exact(&self) -> bool {
+        self.survey.is_exact
+    }
+
+    fn measure(&self, region: &mut Region) {
+        region.measure(&self.sites);
+    }
+
+    /// They meet on the same or linked cells.
     fn seam<'a>(&self, large: &'a Piece, small: &'a Piece) -> Vec<[&'a Hold; 2]> {
         // Where two pieces of one surface meet, neither wins points clearly.
         let is_telling = |hold: &&Hold| hold.firm || hold.count >= 4;
         let beside = |cell: usize| {
-            let mut near = std::iter::once(cell).chain(self.cells.graph.links(cell).take(6));
+            let mut near = std::iter::once(cell).chain(self.graph.links(cell).take(6));
             near.find_map(|cell| large.region.hold_on(cell).filter(is_telling))
         };
         let near = |hold: &&Hold| is_telling(hold) && hold.spot.as_dvec3().distance(large.center) < 2.0 * large.reach;

@@ -16,6 +16,7 @@ mod extent;
 mod facets;
 mod families;
 mod form;
+mod fragment;
 mod grow;
 mod islands;
 mod isolation;
@@ -35,12 +36,14 @@ mod seed;
 mod sites;
 mod spread;
 
+pub use fragment::{Fragment, Fragments, Union, assemble, fit_shape, fragments, unite};
 use gaussmap_core::{Cancelled, Cloud, Segmentation};
 use gaussmap_normals::Survey;
 pub use options::{Method, Options};
 
 use crate::label::Labelling;
 use crate::leftovers::Leftovers;
+use crate::region::Region;
 use crate::sites::Sites;
 
 /// Searches of the leftovers, in a scan and in an exact sample. There each face that is found uncovers narrower ones.
@@ -48,6 +51,12 @@ const ROUNDS: [usize; 2] = [2, 4];
 
 /// The shapes of a cloud, and the shape of each of its records. The result does not depend on the number of threads.
 pub fn detect(cloud: &Cloud, options: &Options) -> Result<Segmentation, Cancelled> {
+    let (survey, regions, labelling) = find(cloud, options)?;
+    Ok(report::segmentation(cloud, &survey, &regions, labelling, options))
+}
+
+/// The regions that are shapes, and the region of each point of the survey.
+fn find(cloud: &Cloud, options: &Options) -> Result<(Survey, Vec<Region>, Labelling), Cancelled> {
     let progress = &options.progress;
     progress.report("measuring noise", 0.0)?;
     let mut survey = Survey::with_noise(cloud, options.tolerance.unwrap_or(0.0) / f64::from(residuals::TOLERANCE));
@@ -83,6 +92,5 @@ pub fn detect(cloud: &Cloud, options: &Options) -> Result<Segmentation, Cancelle
     if survey.is_exact {
         islands::part(&cells, &mut regions, &mut labelling);
     }
-    let found = report::segmentation(cloud, &survey, &regions, labelling, options);
-    Ok(found)
+    Ok((survey, regions, labelling))
 }

@@ -4,18 +4,17 @@ use gaussmap_normals::Neighbours;
 use rayon::prelude::*;
 
 use crate::form::median;
-use crate::joint::{Piece, Verdict};
+use crate::joint::{Ground, Piece, Verdict};
 use crate::region::Region;
-use crate::sites::Sites;
 
 /// The largest regions, whose form error is taken for that of the scene.
 const LARGEST: usize = 8;
 
 /// Lets each region join the largest other that it continues, and so on until none does.
-pub(crate) fn merge(cells: &Sites, mut regions: Vec<Region>) -> Vec<Region> {
+pub(crate) fn merge(ground: &dyn Ground, mut regions: Vec<Region>) -> Vec<Region> {
     regions.sort_by(|a, b| b.sample.weight().total_cmp(&a.sample.weight()));
     let mut forms: Vec<_> = regions.iter().take(LARGEST).map(|region| region.form.0 * region.noise).collect();
-    let verdict = Verdict { cells, usual_form: median(&mut forms).into() };
+    let verdict = Verdict { ground, usual_form: median(&mut forms).into() };
     // Each with whether it has pairs that are still to be tried.
     let mut pieces: Vec<_> = regions.into_par_iter().filter_map(|region| Some((Piece::new(region)?, true))).collect();
     while pieces.iter().any(|(_, is_open)| *is_open) {
@@ -46,7 +45,7 @@ pub(crate) fn merge(cells: &Sites, mut regions: Vec<Region>) -> Vec<Region> {
                     None => left.push((other, true)),
                 }
             }
-            let piece = if grows { piece.settled(&cells.sites) } else { piece };
+            let piece = if grows { piece.settled(ground) } else { piece };
             std::iter::once((piece, is_open || grows)).chain(left)
         };
         pieces = groups.into_par_iter().flat_map_iter(join).collect();

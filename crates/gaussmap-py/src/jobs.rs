@@ -57,6 +57,20 @@ pub fn detect(
     method: &str,
     seed: u64,
 ) -> PyResult<Outcome> {
+    let options = options(shapes, tolerance, min_points, method, seed)?;
+    input.run(move |cloud, scan, progress| {
+        let found = gaussmap::detect(cloud, &Options { progress, ..options })?;
+        Ok(Value::Detection(Detection::new(scan, found)))
+    })
+}
+
+pub fn options(
+    shapes: Option<Vec<String>>,
+    tolerance: Option<f64>,
+    min_points: Option<usize>,
+    method: &str,
+    seed: u64,
+) -> PyResult<Options> {
     let shapes = shapes.map(|names| names.iter().map(|name| name.parse().map_err(invalid)).collect());
     let shapes = shapes.unwrap_or(Ok(Kind::ALL.into()))?;
     let method = match method.to_lowercase().as_str() {
@@ -64,10 +78,7 @@ pub fn detect(
         "mcmc" => Method::Mcmc,
         _ => return Err(invalid(format!("the method must be em or mcmc, not {method:?}"))),
     };
-    input.run(move |cloud, scan, progress| {
-        let found = gaussmap::detect(cloud, &Options { shapes, tolerance, min_points, method, seed, progress })?;
-        Ok(Value::Detection(Detection::new(scan, found)))
-    })
+    Ok(Options { shapes, tolerance, min_points, method, seed, progress: Progress::default() })
 }
 
 #[pyfunction]

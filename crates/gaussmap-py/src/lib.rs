@@ -8,6 +8,7 @@ mod error;
 mod jobs;
 mod outcome;
 mod scan;
+mod tiles;
 mod worker;
 
 use pyo3::prelude::*;
@@ -24,6 +25,8 @@ mod _native {
     use crate::outcome::Outcome;
     #[pymodule_export]
     use crate::scan::Scan;
+    #[pymodule_export]
+    use crate::tiles::Tiling;
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

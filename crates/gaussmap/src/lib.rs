@@ -16,6 +16,7 @@ mod selection;
 mod shapes;
 mod summary;
 mod table;
+mod tiled;
 
 pub use cluster::{
     ClusterInterval, ClusterMethod, ClusterModel, ClusterOptions, ClusteredScan, Clusters, NormalCluster, cluster,
@@ -32,11 +33,13 @@ pub use gaussmap_likelihood::Cluster as ClusterRing;
 pub use gaussmap_mcmc::{Acceptance, Move, Posterior, Trace};
 pub use gaussmap_normals::{PointNormal, estimate as normals};
 pub use gaussmap_synth as synth;
+pub use gaussmap_tiles as tiles;
 pub use generation::{generate, read_scene};
 pub use info::Info;
 pub use normals::Normals;
 pub use save::{Format, Needs, Save, write_json};
 pub use saved::SavedModel;
 pub use selection::{Crop, Selection, UNITS, restate_units};
-pub use shapes::{detect, fit};
+pub use shapes::{check_options, detect, fit};
 pub use table::{Align, Table};
+pub use tiled::{LargeCloud, Memory, TiledDetection};

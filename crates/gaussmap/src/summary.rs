@@ -17,6 +17,12 @@ impl fmt::Display for Detection {
     }
 }
 
+impl fmt::Display for crate::TiledDetection {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        Summary(&self.model).fmt(f)
+    }
+}
+
 impl fmt::Display for SavedModel {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         Summary(&self.model).fmt(f)

@@ -9,10 +9,12 @@
 //! ```
 
 mod attributes;
+mod batches;
 mod container;
 mod crs;
 mod error;
 mod formats;
+mod inputs;
 mod number;
 mod output;
 mod precision;
@@ -24,13 +26,15 @@ mod scan;
 mod source;
 
 pub use attributes::{Attributes, Field};
+pub use batches::{Batches, Visitor};
 pub use container::Container;
 pub use error::{Cause, Error};
 pub use formats::extensions as readable_extensions;
-pub use formats::las::{write_las, write_laz};
-pub use formats::npy::{write as write_npy, write_matrix as write_npy_matrix};
-pub use formats::ply::write as write_ply;
+pub use formats::las::{write_las, write_las_batches, write_laz, write_laz_batches};
+pub use formats::npy::{write as write_npy, write_header as write_npy_header, write_matrix as write_npy_matrix};
+pub use formats::ply::{write as write_ply, write_batches as write_ply_batches};
 pub use formats::xyz::write as write_text;
+pub use inputs::Inputs;
 pub use output::{Staged, check_outputs, discard_staged, write_file};
 pub use read::{Keep, read, read_all, read_bytes, read_points};
 pub use scalar::Scalar;

@@ -70,7 +70,7 @@ impl Layout {
         let stride = self.stride();
         source.require(start, count, stride, "points")?;
         let pieces = even_pieces(count as usize, stride);
-        decode(&self.attributes, &pieces, |_, records, buffer, points, attributes| {
+        decode(source, &self.attributes, &pieces, |_, records, buffer, points, attributes| {
             source.fill(start + (records.start * stride) as u64..start + (records.end * stride) as u64, buffer)?;
             let mut offset = 0;
             for (scalar, role) in &self.fields {
@@ -94,6 +94,7 @@ impl Layout {
     ) -> Result<Scan> {
         source.require(start, count, self.stride(), "points")?;
         decode(
+            source,
             &self.attributes,
             &even_pieces(count as usize, self.stride()),
             |_, records, buffer, points, attributes| {
@@ -154,28 +155,30 @@ pub(crate) fn even_pieces(records: usize, stride: usize) -> Vec<usize> {
     (0..records).step_by(step).map(|first| step.min(records - first)).collect()
 }
 
-/// Builds a scan on all threads from `pieces` of so many records each. `fill` gets a piece's index, its records, a
-/// scratch buffer, and its shares of the points and of the attribute bytes. The error of the earliest piece wins.
+/// Builds a scan on all threads from `pieces` of so many records each, as far as `source` wants them. `fill` gets a
+/// piece's index, its records, a scratch buffer, and its shares of the points and of the attribute bytes.
+/// The error of the earliest piece wins.
 pub(crate) fn decode(
+    source: &Source,
     attributes: &Attributes,
     pieces: &[usize],
     fill: impl Fn(usize, Range<usize>, &mut Vec<u8>, &mut [DVec3], &mut [u8]) -> Result<()> + Sync,
 ) -> Result<Scan> {
     let mut attributes = attributes.clone();
-    let (count, stride) = (pieces.iter().sum::<usize>(), attributes.stride());
+    let pieces = source.wanted(pieces);
+    let (count, stride) = (pieces.iter().map(|(_, records)| records.len()).sum::<usize>(), attributes.stride());
     let mut points = zeroed(count)?;
     attributes.bytes = zeroed(count.saturating_mul(stride))?;
-    let (mut points_left, mut bytes_left, mut first) = (points.as_mut_slice(), attributes.bytes.as_mut_slice(), 0);
+    let (mut points_left, mut bytes_left) = (points.as_mut_slice(), attributes.bytes.as_mut_slice());
     let mut shares = Vec::with_capacity(pieces.len());
-    for &len in pieces {
+    for (piece, records) in pieces {
+        let len = records.len();
         let share = points_left.split_off_mut(..len).zip(bytes_left.split_off_mut(..len * stride));
-        shares.push((first..first + len, share.expect("room for every piece")));
-        first += len;
+        shares.push((piece, records, share.expect("room for every piece")));
     }
     let outcomes = shares
         .into_par_iter()
-        .enumerate()
-        .map_init(Vec::new, |buffer, (piece, (records, share))| fill(piece, records, buffer, share.0, share.1));
+        .map_init(Vec::new, |buffer, (piece, records, share)| fill(piece, records, buffer, share.0, share.1));
     outcomes.find_map_first(Result::err).map_or(Ok(()), Err)?;
     Ok(Scan { attributes, ..Scan::from(points) })
 }

@@ -108,7 +108,7 @@ impl<'a> Rows<'a> {
     ) -> Result<Scan> {
         let (blocks, stride) = (self.holding(&rows), attributes.stride());
         let pieces: Vec<_> = blocks.iter().map(|b| b.rows.end.min(rows.end) - b.rows.start.max(rows.start)).collect();
-        decode(attributes, &pieces, |piece, _, buffer, points, bytes| {
+        decode(self.source, attributes, &pieces, |piece, _, buffer, points, bytes| {
             self.visit(&blocks[piece], &rows, buffer, |index, line| {
                 points[index] = parse(line, &mut bytes[index * stride..][..stride])?;
                 Ok(())

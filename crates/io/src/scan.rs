@@ -40,15 +40,23 @@ pub struct Extent {
 }
 
 impl Extent {
+    /// The extent of no points.
+    pub const EMPTY: Self = Self { points: 0, min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
+
     /// Measures `points`.
     pub fn of(points: &[DVec3]) -> Self {
-        const EMPTY: Extent = Extent { points: 0, min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
-        let join =
-            |a: Self, b: Self| Self { points: a.points + b.points, min: a.min.min(b.min), max: a.max.max(b.max) };
         let measure = |run: &[DVec3]| {
-            run.iter().filter(|p| p.is_finite()).map(|&p| Self { points: 1, min: p, max: p }).fold(EMPTY, join)
+            run.iter()
+                .filter(|p| p.is_finite())
+                .map(|&p| Self { points: 1, min: p, max: p })
+                .fold(Self::EMPTY, Self::join)
         };
-        points.par_chunks(1 << 14).map(measure).reduce(|| EMPTY, join)
+        points.par_chunks(1 << 14).map(measure).reduce(|| Self::EMPTY, Self::join)
+    }
+
+    /// The extent of two clouds together.
+    pub fn join(self, other: Self) -> Self {
+        Self { points: self.points + other.points, min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 }
 

@@ -2,6 +2,8 @@ use std::fs::File;
 use std::io::{self, BufReader, Read};
 use std::ops::Range;
 use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use positioned_io::{ReadAt, Size, SizeCursor};
 
@@ -13,10 +15,21 @@ pub(crate) const BLOCK: usize = 1 << 18;
 pub(crate) const LONGEST_TEXT: usize = 1 << 20;
 
 /// The bytes of an input, which many threads may read at once.
-pub(crate) enum Source {
+pub(crate) struct Source {
+    content: Arc<Content>,
+    /// The records that are wanted, which a decoder rounds to its own pieces.
+    window: Range<usize>,
+    /// The records that decoders have come upon, wanted or not.
+    passed: AtomicUsize,
+}
+
+enum Content {
     File(File, u64),
     Memory(Vec<u8>),
 }
+
+/// The window that takes every record.
+pub(crate) const ALL: Range<usize> = 0..usize::MAX;
 
 impl Source {
     /// Opens a file. A pipe, which can be read only once, goes into memory.
@@ -26,19 +39,55 @@ impl Source {
         if metadata.is_dir() {
             return Err(is_a_directory().into());
         }
-        if metadata.is_file() { Ok(Self::File(file, metadata.len())) } else { Self::drain(file) }
+        if metadata.is_file() { Ok(Self::new(Content::File(file, metadata.len()))) } else { Self::drain(file) }
     }
 
     pub fn drain(mut reader: impl Read) -> Result<Self> {
         let mut bytes = Vec::new();
         reader.read_to_end(&mut bytes)?;
-        Ok(Self::Memory(bytes))
+        Ok(Self::memory(bytes))
+    }
+
+    pub fn memory(bytes: Vec<u8>) -> Self {
+        Self::new(Content::Memory(bytes))
+    }
+
+    fn new(content: Content) -> Self {
+        Self { content: content.into(), window: ALL, passed: 0.into() }
+    }
+
+    pub fn is_in_memory(&self) -> bool {
+        matches!(*self.content, Content::Memory(_))
+    }
+
+    /// The same bytes, of which only the pieces that start within `window` are decoded.
+    pub fn within(&self, window: Range<usize>) -> Self {
+        Self { content: self.content.clone(), window, passed: 0.into() }
+    }
+
+    pub fn window(&self) -> Range<usize> {
+        self.window.clone()
+    }
+
+    /// Counts the records of the next `pieces`. Gives the index and the records of each that is wanted.
+    pub fn wanted(&self, pieces: &[usize]) -> Vec<(usize, Range<usize>)> {
+        let (before, mut end) = (self.passed.fetch_add(pieces.iter().sum(), Ordering::Relaxed), 0);
+        let records = pieces.iter().map(|len| {
+            end += len;
+            end - len..end
+        });
+        records.enumerate().filter(|(_, records)| self.window.contains(&(before + records.start))).collect()
+    }
+
+    /// Whether there are records beyond the window. A reader that cannot skip gives them all, and leaves none.
+    pub fn has_more(&self) -> bool {
+        self.passed.load(Ordering::Relaxed) > self.window.end
     }
 
     pub fn len(&self) -> u64 {
-        match self {
-            Self::File(_, len) => *len,
-            Self::Memory(bytes) => bytes.len() as u64,
+        match &*self.content {
+            Content::File(_, len) => *len,
+            Content::Memory(bytes) => bytes.len() as u64,
         }
     }
 
@@ -80,9 +129,9 @@ impl Source {
 
 impl ReadAt for Source {
     fn read_at(&self, position: u64, buffer: &mut [u8]) -> io::Result<usize> {
-        match self {
-            Self::File(file, _) => file.read_at(position, buffer),
-            Self::Memory(bytes) => bytes.read_at(position, buffer),
+        match &*self.content {
+            Content::File(file, _) => file.read_at(position, buffer),
+            Content::Memory(bytes) => bytes.read_at(position, buffer),
         }
     }
 }

@@ -5,6 +5,7 @@ mod inputs;
 #[cfg(unix)]
 mod interruptions;
 mod recognition;
+mod tiles;
 mod usage;
 
 use std::fs;

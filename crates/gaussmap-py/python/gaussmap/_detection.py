@@ -144,8 +144,11 @@ def detect(
         OSError: A file cannot be opened.
         ValueError: The input or an option is wrong.
     """
-    kinds = None if shapes is None else [shapes] if isinstance(shapes, str) else list(shapes)
-    return Detection(_native.detect(Input.of(cloud, choices), kinds, tolerance, min_points, method, seed))
+    return Detection(_native.detect(Input.of(cloud, choices), as_kinds(shapes), tolerance, min_points, method, seed))
+
+
+def as_kinds(shapes: Kind | Iterable[Kind] | None) -> list[Kind] | None:
+    return None if shapes is None else [shapes] if isinstance(shapes, str) else list(shapes)
 
 
 def fit(kind: Kind, cloud: Source, *, radius: float | None = None, **choices: Unpack[Choices]) -> Detection:

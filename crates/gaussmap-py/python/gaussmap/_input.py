@@ -39,17 +39,8 @@ class Input:
     @staticmethod
     def of(source: Source, choices: Choices) -> Input:
         """Reads or copies `source`."""
-        if unknown := choices.keys() - Choices.__optional_keys__:
-            raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
-        crop, wanted, units, threads = (
-            choices.get("crop"),
-            choices.get("classes"),
-            choices.get("units"),
-            choices.get("threads"),
-        )
-        classes = [] if wanted is None else list(wanted) if isinstance(wanted, Iterable) else [wanted]
-        if not all(number in range(256) for number in classes):
-            raise ValueError(f"classes are whole numbers from 0 to 255, not {wanted!r}")
+        box, classes = selection(choices)
+        units, threads = choices.get("units"), choices.get("threads")
         if isinstance(source, Iterator):
             source = list(source)
         if paths := as_paths(source):
@@ -57,8 +48,18 @@ class Input:
         else:
             cloud = source if isinstance(source, Cloud) else Cloud(source, _classification(source) if classes else None)  # type: ignore[arg-type]
             scan = _native.Scan(*take_apart(cloud), False, units, threads)
-        box = None if crop is None else np.ravel(crop).astype(float).tolist()
-        return Input(scan, box, [int(number) for number in classes], threads)
+        return Input(scan, box, classes, threads)
+
+
+def selection(choices: Choices) -> tuple[list[float] | None, list[int]]:
+    """The box and the classes to work on."""
+    if unknown := choices.keys() - Choices.__optional_keys__:
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    crop, wanted = choices.get("crop"), choices.get("classes")
+    classes = [] if wanted is None else list(wanted) if isinstance(wanted, Iterable) else [wanted]
+    if not all(number in range(256) for number in classes):
+        raise ValueError(f"classes are whole numbers from 0 to 255, not {wanted!r}")
+    return None if crop is None else np.ravel(crop).astype(float).tolist(), [int(number) for number in classes]
 
 
 def _classification(source: PointsLike) -> Any:

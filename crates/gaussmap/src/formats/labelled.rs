@@ -15,7 +15,7 @@ pub(super) const LAS: Format<Detection> =
 pub(super) const LAZ: Format<Detection> =
     Format { extension: "laz", write: |detection, out| write_laz(out, &detection.scan, &labels(detection)), ..PLY };
 
-fn labels(detection: &Detection) -> Attributes {
+pub(super) fn labels(detection: &Detection) -> Attributes {
     let fields = [("shape_id", Scalar::I32), ("shape_distance", Scalar::F32)];
     Attributes::from_fn(fields, detection.labels.len(), |record| {
         [detection.labels[record].into(), detection.distance(record)]

@@ -4,8 +4,10 @@ mod html;
 mod labelled;
 mod model;
 mod npy;
+mod tiled;
 mod xyz;
 
+pub(crate) use self::tiled::TILED;
 use crate::{Detection, Format};
 
 #[rustfmt::skip]

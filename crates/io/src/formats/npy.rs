@@ -125,7 +125,8 @@ pub fn write_matrix(
     out.flush()
 }
 
-fn write_header(out: &mut dyn Write, scalar: Scalar, records: usize, columns: usize) -> io::Result<()> {
+/// Writes all that comes before the values of an array, which follow row by row, little-endian.
+pub fn write_header(out: &mut dyn Write, scalar: Scalar, records: usize, columns: usize) -> io::Result<()> {
     let shape = if columns == 1 { format!("{records},") } else { format!("{records}, {columns}") };
     let header = format!("{{'descr': '{}', 'fortran_order': False, 'shape': ({shape}), }}", scalar.code());
     // Padded so that the data starts at byte 128.

@@ -128,7 +128,7 @@ fn read(source: &Source, keep: Keep) -> Result<Scan> {
 
 fn decompress(source: &Source, start: u64, expected: u64) -> Result<Source> {
     if expected == 0 {
-        return Ok(Source::Memory(Vec::new()));
+        return Ok(Source::memory(Vec::new()));
     }
     let sizes = source.bytes(start, 8)?;
     let [packed, unpacked] = [0, 4].map(|at| Scalar::U32.get(&sizes[at..]) as u64);
@@ -137,7 +137,7 @@ fn decompress(source: &Source, start: u64, expected: u64) -> Result<Source> {
         bail!("byte {start}: the header promises {expected} bytes of points, which the compressed data does not hold");
     }
     match lzf::decompress(&source.bytes(start + 8, packed)?, unpacked as usize) {
-        Ok(bytes) if bytes.len() as u64 == expected => Ok(Source::Memory(bytes)),
+        Ok(bytes) if bytes.len() as u64 == expected => Ok(Source::memory(bytes)),
         _ => bail!("byte {start}: the compressed data is damaged"),
     }
 }

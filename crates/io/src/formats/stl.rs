@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::number::{numbers, words};
 use crate::records::{decode, even_pieces};
 use crate::rows::{Rows, error_at, lines};
-use crate::source::Source;
+use crate::source::{ALL, Source};
 use crate::{Attributes, Keep, Scalar, Scan};
 
 pub(crate) const FORMAT: Format = Format {
@@ -42,6 +42,8 @@ fn is_text(head: &[u8]) -> bool {
 }
 
 fn read(source: &Source, _: Keep) -> Result<Scan> {
+    // Repeats can be told only among all corners.
+    let source = &source.within(ALL);
     let mut scan = if is_text(&source.head(4096)?) { read_text(source)? } else { read_binary(source)? };
     let mut seen = HashSet::new();
     // Adding zero makes -0 the same as 0.
@@ -64,7 +66,7 @@ fn read_binary(source: &Source) -> Result<Scan> {
     let count = triangles(&source.bytes(0, HEADER)?).unwrap_or_default();
     source.require(HEADER, count, TRIANGLE, "triangles")?;
     let pieces: Vec<_> = even_pieces(count as usize, TRIANGLE).iter().map(|triangles| triangles * 3).collect();
-    decode(&Attributes::default(), &pieces, |_, corners, buffer, points, _| {
+    decode(source, &Attributes::default(), &pieces, |_, corners, buffer, points, _| {
         let offset = |corner: usize| HEADER + (corner / 3 * TRIANGLE) as u64;
         source.fill(offset(corners.start)..offset(corners.end), buffer)?;
         let stored = buffer.chunks(TRIANGLE).flat_map(|triangle| triangle[12..48].chunks(12));

@@ -43,7 +43,7 @@ fn read(source: &Source, keep: Keep) -> Result<Scan> {
     });
     let runs: Vec<_> = runs.collect();
     let pieces: Vec<_> = runs.iter().map(|(_, records)| (records.end - records.start) as usize).collect();
-    let mut scan = decode(&attributes.keeping(keep), &pieces, |piece, _, _, points, bytes| {
+    let mut scan = decode(source, &attributes.keeping(keep), &pieces, |piece, _, _, points, bytes| {
         let (setup, records) = &runs[piece];
         setup.decode(&mut Pages::new(source), records.clone(), points, bytes)
     })?;

@@ -25,7 +25,7 @@ pub(super) fn read(
     unpack: impl Fn(&[u8], &mut [DVec3], &mut [u8]) + Sync,
 ) -> Result<Scan> {
     if envelope.count() == 0 {
-        return decode(attributes, &[], |_, _, _, _, _| Ok(()));
+        return decode(source, attributes, &[], |_, _, _, _, _| Ok(()));
     }
     let settings = envelope.find(LASZIP).ok_or("the points are compressed, but the record that says how is missing")?;
     let vlr =
@@ -56,7 +56,7 @@ pub(super) fn read(
         decompress(chunks[chunks.len() - 1], &mut Vec::new())?;
     }
     let pieces: Vec<_> = chunks.iter().map(|(_, entry)| entry.point_count as usize).collect();
-    decode(attributes, &pieces, |piece, _, records, points, bytes| {
+    decode(source, attributes, &pieces, |piece, _, records, points, bytes| {
         decompress(chunks[piece], records)?;
         // In runs that stay in the cache from one field to the next.
         let (run, width) = ((BLOCK / stride).max(1), attributes.stride());

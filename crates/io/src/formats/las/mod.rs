@@ -9,7 +9,7 @@ mod write;
 use glam::DVec3;
 
 pub(crate) use self::envelope::Envelope;
-pub use self::write::{write_las, write_laz};
+pub use self::write::{write_las, write_las_batches, write_laz, write_laz_batches};
 use super::Format;
 use crate::error::Result;
 use crate::records::{check_field_count, decode, even_pieces};
@@ -40,11 +40,16 @@ fn read(source: &Source, keep: Keep) -> Result<Scan> {
     } else {
         let start = u64::from(envelope.header.offset_to_point_data);
         envelope.check_room(source)?;
-        decode(&attributes, &even_pieces(envelope.count() as usize, stride), |_, records, buffer, points, bytes| {
-            source.fill(start + (records.start * stride) as u64..start + (records.end * stride) as u64, buffer)?;
-            unpack(buffer, points, bytes);
-            Ok(())
-        })?
+        decode(
+            source,
+            &attributes,
+            &even_pieces(envelope.count() as usize, stride),
+            |_, records, buffer, points, bytes| {
+                source.fill(start + (records.start * stride) as u64..start + (records.end * stride) as u64, buffer)?;
+                unpack(buffer, points, bytes);
+                Ok(())
+            },
+        )?
     };
     envelope.annotate(&mut scan);
     scan.las = Some(envelope.into());

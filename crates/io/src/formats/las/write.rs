@@ -1,4 +1,4 @@
-use std::io::{self, Cursor, Write};
+use std::io::{self, Cursor, Read, Seek, SeekFrom, Write};
 
 use las::raw::header::{Evlr, LargeFile};
 use las::raw::vlr::RecordLength;
@@ -9,23 +9,48 @@ use super::envelope::{EXTRA_BYTES, Envelope, GEO_KEYS, Key, LASZIP, WKT, has_key
 use super::grid::Grid;
 use super::slots::{self, Coding, DESCRIPTOR, EXTRA_TYPES, Slot};
 use crate::attributes::COLOURS;
+use crate::batches::{Specimen, Tally};
 use crate::records::encode;
-use crate::{Attributes, Extent, Field, Scan};
+use crate::{Attributes, Batches, Field, Scan};
 
 /// Writes the finite points of a scan as LAS, in order, with its attributes and then those of `added`, which replace
 /// any of the same name. A scan read from LAS keeps its version, point format, integers and reference system.
 /// Whatever has no standard field that holds it exactly goes into extra bytes.
 pub fn write_las(out: &mut dyn Write, scan: &Scan, added: &Attributes) -> io::Result<()> {
-    let plan = Plan::new(scan, added)?;
-    let start = plan.preamble(0)?.len();
-    out.write_all(&plan.preamble((start + plan.kept.len() * plan.stride) as u64)?)?;
-    plan.encode(|records| out.write_all(records))?;
-    plan.write_records(out, true)
+    plain(out, Plan::new(scan, added, Tally::of(scan))?, &|visit| visit(scan, added))
 }
 
 /// Writes a scan as [`write_las`] does, compressed.
 pub fn write_laz(out: &mut dyn Write, scan: &Scan, added: &Attributes) -> io::Result<()> {
-    let mut plan = Plan::new(scan, added)?;
+    compressed(out, Plan::new(scan, added, Tally::of(scan))?, &|visit| visit(scan, added), Cursor::new(Vec::new()))
+}
+
+/// Writes as [`write_las`] does, from a scan that comes in batches, which it goes through twice.
+pub fn write_las_batches(out: &mut dyn Write, batches: Batches) -> io::Result<()> {
+    let Specimen { scan, added, tally } = Specimen::of(batches)?;
+    plain(out, Plan::new(&scan, &added, tally)?, batches)
+}
+
+/// The same, compressed, by way of a temporary file.
+pub fn write_laz_batches(out: &mut dyn Write, batches: Batches) -> io::Result<()> {
+    let Specimen { scan, added, tally } = Specimen::of(batches)?;
+    compressed(out, Plan::new(&scan, &added, tally)?, batches, tempfile::tempfile()?)
+}
+
+fn plain(out: &mut dyn Write, plan: Plan, batches: Batches) -> io::Result<()> {
+    let start = plan.preamble(0)?.len();
+    out.write_all(&plan.preamble((start + plan.tally.extent.points * plan.stride) as u64)?)?;
+    batches(&mut |scan, added| plan.encode(scan, added, |records| out.write_all(records)))?;
+    plan.write_records(out, true)
+}
+
+/// The compressor seeks back, and notes offsets from the start, so it writes to an empty `file` first.
+fn compressed(
+    out: &mut dyn Write,
+    mut plan: Plan,
+    batches: Batches,
+    mut file: impl Read + Write + Seek + Send + Sync,
+) -> io::Result<()> {
     let format = plan.header.point_data_record_format;
     let extra_bytes = plan.stride - slots::standard_size(format).unwrap_or(0);
     let settings =
@@ -35,34 +60,32 @@ pub fn write_laz(out: &mut dyn Write, scan: &Scan, added: &Attributes) -> io::Re
     plan.records.push(new_record(LASZIP, data));
     plan.header.point_data_record_format |= 0x80;
 
-    // The compressor seeks back, and notes offsets from the start of the file.
-    let mut file = Cursor::new(Vec::new());
     file.write_all(&plan.preamble(0)?)?;
     let mut compressor = ParLasZipCompressor::new(&mut file, settings).map_err(io::Error::other)?;
     compressor.reserve_offset_to_chunk_table()?;
-    plan.encode(|records| compressor.compress_many(records))?;
+    batches(&mut |scan, added| plan.encode(scan, added, |records| compressor.compress_many(records)))?;
     compressor.done().map_err(io::Error::other)?;
-    let file = file.into_inner();
-    let preamble = plan.preamble(file.len() as u64)?;
+    let preamble = plan.preamble(file.seek(SeekFrom::End(0))?)?;
     out.write_all(&preamble)?;
-    out.write_all(&file[preamble.len()..])?;
+    file.seek(SeekFrom::Start(preamble.len() as u64))?;
+    io::copy(&mut file, out)?;
     plan.write_records(out, true)
 }
 
 /// What goes where in the file.
 struct Plan<'a> {
     scan: &'a Scan,
-    /// The indices of the finite points: LAS has no way to write the others.
-    kept: Vec<usize>,
+    tally: Tally,
     grid: Grid,
     header: Header,
     records: Vec<Vlr>,
-    columns: Vec<(&'a Attributes, &'a Field, Slot)>,
+    /// Each with whether it is among the added attributes.
+    columns: Vec<(bool, &'a Field, Slot)>,
     stride: usize,
 }
 
 impl<'a> Plan<'a> {
-    fn new(scan: &'a Scan, added: &'a Attributes) -> io::Result<Self> {
+    fn new(scan: &'a Scan, added: &'a Attributes, tally: Tally) -> io::Result<Self> {
         let points = &scan.cloud.points;
         let fresh;
         let (envelope, grid) = match scan.las.as_deref() {
@@ -78,7 +101,7 @@ impl<'a> Plan<'a> {
         let copy = |record: &Vlr| Vlr { data: record.data.clone(), ..*record };
         let mut plan = Self {
             scan,
-            kept: (0..points.len()).filter(|&index| points[index].is_finite()).collect(),
+            tally,
             grid: grid.filter(|grid| grid.holds(points)).map_or_else(|| Grid::spanning(points), Ok)?,
             header: Header { point_data_record_format: envelope.format(), ..envelope.header.clone() },
             records: envelope.records.iter().filter(|record| !is_stale(record)).map(copy).collect(),
@@ -116,7 +139,7 @@ impl<'a> Plan<'a> {
                     slots[slots.len() - 1].clone()
                 }
             };
-            self.columns.push((table, field, slot));
+            self.columns.push((std::ptr::eq(table, added), field, slot));
         }
         for slot in slots.iter().filter(|slot| slot.offset >= described_end) {
             let mut descriptor = [0; DESCRIPTOR];
@@ -134,18 +157,14 @@ impl<'a> Plan<'a> {
     /// Fills in the header's counts, bounds and grid.
     fn describe_points(&mut self) {
         const INTERNAL_WAVEFORMS: u16 = 1 << 1;
-        let (header, count) = (&mut self.header, self.kept.len() as u64);
-        let mut by_return = [0; 15];
-        if let Some((table, field, _)) = self.columns.iter().find(|(_, _, slot)| slot.name == "return_number") {
-            let returns = self.kept.iter().map(|&index| table.value(field, index) as usize);
-            returns.filter(|number| (1..=15).contains(number)).for_each(|number| by_return[number - 1] += 1);
-        }
+        let (header, extent) = (&mut self.header, self.tally.extent);
+        let has_returns = self.columns.iter().any(|(_, _, slot)| slot.name == "return_number");
+        let (count, by_return) = (extent.points as u64, if has_returns { self.tally.by_return } else { [0; 15] });
         let legacy =
             |count: u64| u32::try_from(count).ok().filter(|_| header.point_data_record_format < 6).unwrap_or(0);
         (header.number_of_point_records, header.number_of_points_by_return) =
             (legacy(count), std::array::from_fn(|index| legacy(by_return[index])));
         header.large_file = Some(LargeFile { number_of_point_records: count, number_of_points_by_return: by_return });
-        let extent = Extent::of(&self.scan.cloud.points);
         let bound = |corner| if count == 0 { [0.0; 3] } else { self.grid.snap(corner).to_array() };
         [header.min_x, header.min_y, header.min_z] = bound(extent.min);
         [header.max_x, header.max_y, header.max_z] = bound(extent.max);
@@ -183,20 +202,25 @@ impl<'a> Plan<'a> {
         records.try_for_each(|record| record.write_to(&mut out).map_err(io::Error::other))
     }
 
-    fn encode(&self, sink: impl FnMut(&[u8]) -> io::Result<()>) -> io::Result<()> {
+    fn encode(&self, scan: &Scan, added: &Attributes, sink: impl FnMut(&[u8]) -> io::Result<()>) -> io::Result<()> {
         // The first of one return, in the point formats that a scan from another kind of file gets.
         const ONLY_RETURN: u8 = 0x11;
         let lacks_returns = self.scan.las.is_none() && !self.columns.iter().any(|(_, _, slot)| slot.offset == 14);
+        // LAS has no way to write points that are not finite.
+        let points = &scan.cloud.points;
+        let kept: Vec<_> = (0..points.len()).filter(|&index| points[index].is_finite()).collect();
         let record = |index: usize, record: &mut [u8]| {
-            let index = self.kept[index];
-            let integers = self.grid.integers(self.scan.cloud.points[index]);
+            let index = kept[index];
+            let integers = self.grid.integers(points[index]);
             record[..12].copy_from_slice(integers.map(i32::to_le_bytes).as_flattened());
-            self.columns.iter().for_each(|(table, field, slot)| slot.pack(table.record(index), field, record));
+            for (is_added, field, slot) in &self.columns {
+                slot.pack(if *is_added { added } else { &scan.attributes }.record(index), field, record);
+            }
             if lacks_returns {
                 record[14] = ONLY_RETURN;
             }
         };
-        encode(self.kept.len(), self.stride, record, sink)
+        encode(kept.len(), self.stride, record, sink)
     }
 }
 

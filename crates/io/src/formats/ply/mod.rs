@@ -8,7 +8,7 @@ use std::io::{self, Read};
 use glam::DVec3;
 
 use self::header::{Element, Header};
-pub use self::write::write;
+pub use self::write::{write, write_batches};
 use super::Format;
 use crate::error::{Result, bail, quoted};
 use crate::number::{next_number, words};
@@ -92,7 +92,7 @@ fn read_binary(source: &Source, header: &Header, vertex: usize, layout: &Layout,
     }
     let count = header.elements[vertex].count;
     let mut scan = match packed {
-        Some(packed) => layout.read(&Source::Memory(packed), 0, count, order)?,
+        Some(packed) => layout.read(&Source::memory(packed), 0, count, order)?,
         None => layout.read(source, start, count, order)?,
     };
     if source.len() - position >= layout.stride() as u64 {

@@ -2,8 +2,9 @@ use std::io::{self, Write};
 
 use super::header::type_name;
 use crate::attributes::{COLOURS, NORMALS, SCALAR_PREFIX};
+use crate::batches::Specimen;
 use crate::records::encode;
-use crate::{Attributes, Field, Scalar, Scan};
+use crate::{Attributes, Batches, Field, Scalar, Scan};
 
 /// Open3D and CloudCompare refuse a header with a longer line.
 const LONGEST_COMMENT: usize = 1000;
@@ -11,6 +12,23 @@ const LONGEST_COMMENT: usize = 1000;
 /// Writes a scan as binary PLY: every record in order, in double precision, with its attributes and then those of
 /// `added`, which replace any of the same name. Added fields other than normals and colours get the prefix `scalar_`.
 pub fn write(out: &mut dyn Write, scan: &Scan, added: &Attributes) -> io::Result<()> {
+    write_like(out, scan, added, scan.cloud.points.len(), &|visit| visit(scan, added))
+}
+
+/// Writes the same file from a scan that comes in batches, which it goes through twice.
+pub fn write_batches(out: &mut dyn Write, batches: Batches) -> io::Result<()> {
+    let Specimen { scan, added, tally } = Specimen::of(batches)?;
+    write_like(out, &scan, &added, tally.records, batches)
+}
+
+/// Writes so many `records` from `batches`, in the layout that suits `scan` and `added`.
+fn write_like(
+    out: &mut dyn Write,
+    scan: &Scan,
+    added: &Attributes,
+    records: usize,
+    batches: Batches,
+) -> io::Result<()> {
     let mut layout = Attributes::default();
     let columns = scan
         .attributes
@@ -18,35 +36,38 @@ pub fn write(out: &mut dyn Write, scan: &Scan, added: &Attributes) -> io::Result
         .map(|(table, field)| Column::new(table, field, std::ptr::eq(table, added), &mut layout));
     let columns: Vec<_> = columns.collect();
 
-    let points = &scan.cloud.points;
     writeln!(out, "ply\nformat binary_little_endian 1.0")?;
     for (key, text) in [("crs", &scan.cloud.crs), ("units", &scan.cloud.units)] {
         if let Some(text) = text.as_ref().filter(|text| text.len() < LONGEST_COMMENT) {
             writeln!(out, "comment {key} {}", text.replace(char::is_control, " "))?;
         }
     }
-    writeln!(out, "element vertex {}\nproperty double x\nproperty double y\nproperty double z", points.len())?;
+    writeln!(out, "element vertex {records}\nproperty double x\nproperty double y\nproperty double z")?;
     for field in layout.fields() {
         writeln!(out, "property {} {}", type_name(field.scalar), field.name)?;
     }
     writeln!(out, "end_header")?;
 
-    let record = |index: usize, bytes: &mut [u8]| {
-        let (point, rest) = bytes.split_at_mut(24);
-        point.copy_from_slice(points[index].to_array().map(f64::to_le_bytes).as_flattened());
-        for Column { table, from, to, gain } in &columns {
-            match gain {
-                Some(gain) => to.put((table.value(from, index) * gain).round(), rest),
-                None => from.copy(table.record(index), to, rest),
+    batches(&mut |scan, added| {
+        let points = &scan.cloud.points;
+        let record = |index: usize, bytes: &mut [u8]| {
+            let (point, rest) = bytes.split_at_mut(24);
+            point.copy_from_slice(points[index].to_array().map(f64::to_le_bytes).as_flattened());
+            for Column { is_added, from, to, gain } in &columns {
+                let table = if *is_added { added } else { &scan.attributes };
+                match gain {
+                    Some(gain) => to.put((table.value(from, index) * gain).round(), rest),
+                    None => from.copy(table.record(index), to, rest),
+                }
             }
-        }
-    };
-    encode(points.len(), 24 + layout.stride(), record, |bytes| out.write_all(bytes))
+        };
+        encode(points.len(), 24 + layout.stride(), record, |bytes| out.write_all(bytes))
+    })
 }
 
 /// An attribute on its way into the file.
 struct Column<'a> {
-    table: &'a Attributes,
+    is_added: bool,
     from: &'a Field,
     to: Field,
     /// What brings a colour to the 8 bits that viewers expect.
@@ -54,7 +75,7 @@ struct Column<'a> {
 }
 
 impl<'a> Column<'a> {
-    fn new(table: &'a Attributes, from: &'a Field, is_added: bool, layout: &mut Attributes) -> Self {
+    fn new(table: &Attributes, from: &'a Field, is_added: bool, layout: &mut Attributes) -> Self {
         let mut name = from.name.replace(|c: char| !c.is_ascii_graphic(), "_");
         let is_colour = COLOURS.contains(&name.as_str());
         if is_added && !is_colour && !NORMALS.contains(&name.as_str()) {
@@ -65,6 +86,6 @@ impl<'a> Column<'a> {
             Scalar::I64 | Scalar::U64 => (Scalar::F64, None),
             scalar => (scalar, None),
         };
-        Self { table, from, to: layout.add_field(&name, scalar), gain }
+        Self { is_added, from, to: layout.add_field(&name, scalar), gain }
     }
 }
