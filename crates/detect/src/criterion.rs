@@ -16,7 +16,9 @@ const TURN: f64 = 0.096;
 /// Cylinders bend far more readily than they taper, so the turn of a taper counts this many times.
 pub(crate) const TAPER: f64 = 3.0;
 /// Over the number of points, this is what a parameter costs where they are so few that it is mostly fitted to noise.
-const FEW_POINTS: f64 = 160.0;
+const FEW_POINTS: f64 = 500.0;
+/// No fit to noise divides the misfit by this much.
+const PLAIN_RATIO: f64 = 4.0;
 /// Misfits below this, in units of the noise, differ only by rounding.
 const EXACT: f64 = 0.05;
 /// Steps that bring a first guess near enough to its minimum to compare kinds.
@@ -55,8 +57,8 @@ impl Gain {
     /// Whether chance cannot explain it: it shortens the description of the points by more than its parameters take.
     pub fn is_significant(&self) -> bool {
         let count = self.count.max(1) as f64;
-        self.ratio > LEAST_RATIO
-            && count * self.ratio.ln() > (self.parameters + 1) as f64 * count.ln().max(FEW_POINTS / count) / 2.0
+        let cost = if self.ratio > PLAIN_RATIO { count.ln() } else { count.ln().max(FEW_POINTS / count) };
+        self.ratio > LEAST_RATIO && count * self.ratio.ln() > (self.parameters + 1) as f64 * cost / 2.0
     }
 
     /// Whether it is significant, and form error cannot explain it either.

@@ -8,9 +8,9 @@ use glam::Vec3;
 use crate::form::median;
 use crate::region::evenly;
 
-/// Places at which a region is asked whether it is a curve, and the points of its sample that are looked at there.
+/// Places at which a region is asked whether it is a curve, and the fewest and most points that are looked at there.
 const SPOTS: usize = 5;
-const NEAREST: usize = 14;
+const NEAREST: [usize; 2] = [7, 14];
 /// A curve's width, over its noise. Range noise spreads a scan line along the rays, and so wider than across the surface.
 const LINE_WIDTH: f32 = 3.0;
 /// What bending adds to that, over its length: as much as in a twentieth of a circle, or in a fifth.
@@ -40,7 +40,7 @@ impl Extent {
 
         let radius = fit.primitive.radius as f32;
         let is_tube = matches!(fit.primitive.kind, Kind::Cylinder | Kind::Torus) && radius > LINE_WIDTH * rms;
-        let (mut near, count) = (points.clone(), NEAREST.min(points.len()));
+        let (mut near, count) = (points.clone(), (points.len() / 3).clamp(NEAREST[0], NEAREST[1]).min(points.len()));
         let is_line = |spot: &&Vec3| {
             near.select_nth_unstable_by_key(count - 1, |point| point.distance_squared(**spot).to_bits());
             let Patch { length, width, .. } = Patch::of(near[..count].iter().copied());

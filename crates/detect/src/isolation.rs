@@ -25,8 +25,10 @@ const ALONG: f32 = 0.82;
 /// The most points in the shell for each of a plane's own. Kinds that can bend to more are allowed fewer.
 const CROWDED: f64 = 0.4;
 /// Size over RMS beyond which free form does not follow a primitive, so that crowding counts for less and less:
-/// for a plane, and for others.
-const SLENDER: [f64; 2] = [35.0, 100.0];
+/// for a plane, for a pipe, and for others.
+const SLENDER: [f64; 3] = [35.0, 22.0, 100.0];
+/// Length over width from which on a cylinder is a pipe.
+const PIPE: f64 = 5.0;
 /// Width over RMS beyond which a region counts as a shape until shown otherwise, so that a chain of them can stand;
 /// and the size over RMS that does so for a plane.
 const PRESUMED: [f64; 2] = [50.0, 35.0];
@@ -37,6 +39,8 @@ const TRUE_TO_FORM: f64 = 4.8;
 const CORRELATED: [f64; 2] = [2.0, 8.0];
 /// Points to a cell below which a region is a scatter of strays that happen to line up.
 const SCATTERED: f64 = 3.0;
+/// A cloud of so few points has few pieces that could stand out by chance, and each is allowed twice the crowd.
+const SMALL_CLOUD: f64 = 300.0;
 /// The sine of 20°: a region that meets another at a larger angle meets it in a crease.
 const CREASE: f64 = 0.34;
 
@@ -145,12 +149,15 @@ fn room(cells: &Sites, regions: &[Region], region: &Region, Extent { length, wid
     let parameters = 2.0 * freedom;
     let by_chance = ((cells.points().len() as f64).ln() + 3.0) / (width / 6.0).ln_1p();
     let spare = 1.0 - (parameters + by_chance) / independent;
-    let slenderness = if may_be_slice(cells, regions, region) {
-        1.0
-    } else {
-        ((length * width).sqrt() / SLENDER[usize::from(freedom > 3.0)]).max(1.0)
+    let slender = match region.fit.primitive.kind {
+        Kind::Plane => SLENDER[0],
+        Kind::Cylinder if length > PIPE * width => SLENDER[1],
+        _ => SLENDER[2],
     };
-    CROWDED * count * spare * 6.0 / parameters * slenderness - 2.0 * (freedom - 3.0)
+    let slenderness =
+        if may_be_slice(cells, regions, region) { 1.0 } else { ((length * width).sqrt() / slender).max(1.0) };
+    let leniency = 1.0 + SMALL_CLOUD / cells.points().len() as f64;
+    CROWDED * leniency * count * spare * 6.0 / parameters * slenderness - 2.0 * (freedom - 3.0)
 }
 
 /// Counts outwards from the region's holds, for as long as cells have points in the shell.

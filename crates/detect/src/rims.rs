@@ -105,6 +105,9 @@ impl Row {
     fn swept(&self, line: DVec2) -> Primitive {
         let (axis, (u, v)) = (self.direction, self.direction.any_orthonormal_pair());
         let Some(origin) = self.center else { return Primitive::plane(self.spot, line.y * u - line.x * v) };
+        if line.y.abs() < 1e-3 {
+            return Primitive::plane(self.spot, axis);
+        }
         let flare = (line.x / line.y).atan();
         let kind = if flare.abs() < 1e-3 { Kind::Cylinder } else { Kind::Cone };
         let flare = if kind == Kind::Cone { flare } else { 0.0 };

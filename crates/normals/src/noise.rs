@@ -103,7 +103,7 @@ pub(crate) fn measure(tree: &Tree, patches: &[Patch], floors: &[f32], exact: &[R
         let closest = (0..patches.len()).filter(|&node| tree.nodes[node].size == 1).map(|leaf| nodes.closest(leaf));
         let (sheets, others): (Vec<_>, Vec<_>) = closest.partition(|patch| patch.thickness < patch.width / 2.0);
         if sheets.len() > others.len() {
-            let most = 1.4 * quantile(sheets.iter().map(|patch| patch.thickness).collect(), 0.5);
+            let most = 1.2 * quantile(sheets.iter().map(|patch| patch.thickness).collect(), 0.5);
             noise.iter_mut().for_each(|noise| *noise = noise.min(most));
         }
     }
