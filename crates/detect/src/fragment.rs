@@ -57,18 +57,21 @@ pub fn unite(fragments: &[&Fragment], seams: &[[usize; 2]]) -> Vec<Union> {
     let frame =
         Frame::of(&fragments.iter().flat_map(|part| part.sample.first()).map(|entry| entry.0).collect::<Vec<_>>());
     let is_exact = 2 * fragments.iter().filter(|fragment| fragment.is_exact).count() > fragments.len();
-    let mut overlaps = Overlaps { neighbours: vec![Vec::new(); fragments.len()], is_exact };
+    let mut overlaps = Overlaps { neighbours: vec![Vec::new(); fragments.len()], is_exact, misfits: Vec::new() };
     for &[a, b] in seams {
         overlaps.neighbours[a].push(b);
         overlaps.neighbours[b].push(a);
     }
-    let mut regions = fragments.iter().zip(0..).map(|(fragment, index)| fragment.region(index, frame)).collect();
+    let mut regions: Vec<_> =
+        fragments.iter().zip(0..).map(|(fragment, index)| fragment.region(index, frame)).collect();
+    overlaps.misfits = regions.iter().map(|region| region.fit.misfit).collect();
     // A union may be of a simpler or a richer kind than its largest member, and then continue others.
     for _ in 0..2 {
         regions = merge(&overlaps, regions);
         regions.par_iter_mut().filter(|region| region.is_merged).for_each(|region| {
             let refined = || refine(region.fit.primitive, &region.sample, Loss::Robust(4));
             region.fit = simplest(&region.sample, region.hints(), 0.0, Gain::is_real).unwrap_or_else(refined);
+            overlaps.measure(region);
             region.is_merged = false;
         });
     }
@@ -148,6 +151,8 @@ struct Overlaps {
     /// For each fragment, those with which it shares points.
     neighbours: Vec<Vec<usize>>,
     is_exact: bool,
+    /// The misfit of each fragment.
+    misfits: Vec<f64>,
 }
 
 impl Ground for Overlaps {
@@ -155,8 +160,12 @@ impl Ground for Overlaps {
         self.is_exact
     }
 
-    /// The cells are gone, so whatever misfit the noise does not explain is taken for form error.
+    /// A union is judged by the misfit of its largest member, or each loose merge would make way for a looser one.
+    /// The cells are gone, so whatever of that the noise does not explain is taken for form error.
     fn measure(&self, region: &mut Region) {
+        let own = region.holds.iter().map(|hold| (self.misfits[hold.cell as usize], hold.count));
+        region.fit.misfit =
+            region.fit.misfit.min(own.max_by_key(|&(_, count)| count).map_or(0.0, |(misfit, _)| misfit));
         region.form = Form(region.form.0.max((region.fit.misfit.powi(2) - 1.0).max(0.0).sqrt() as f32));
         region.noise = median(&mut region.sample.thinned(SAMPLE).map(|(_, noise, _)| noise as f32).collect::<Vec<_>>());
     }
