@@ -170,7 +170,9 @@ fn shell(
     extent: Extent,
 ) -> Shell {
     let (region, ruler, mut shell) = (&regions[index], &rulers[index], Shell::default());
-    let is_held = |cell: usize| region.hold_on(cell).is_some();
+    let is_held = |cell: usize| {
+        labelling.labels[cells.sites[cell].range.start] as usize == index || region.hold_on(cell).is_some()
+    };
     let mut open: Vec<_> =
         region.holds.iter().map(|hold| (hold.cell as usize, hold.firm, hold.is_whole(&cells.sites))).collect();
     let (mut seen, mut budget) = (HashSet::new(), 2 * region.count());

@@ -89,9 +89,13 @@ impl<'a> Flood<'a> {
     fn new(cells: &'a Sites, regions: &'a [Region]) -> Self {
         let rulers: Vec<_> = regions.iter().map(|region| Ruler::new(&region.fit.primitive)).collect();
         let mut flood = Self { cells, regions, rulers, firm: vec![SmallVec::new(); cells.sites.len()] };
-        for (region, index) in regions.iter().zip(0..) {
-            for hold in region.holds.iter().filter(|hold| hold.firm) {
-                let offset = region.form.shrunk(hold.mean(&flood.rulers[index as usize]), hold.count as f32);
+        let offsets = |(region, ruler): (&Region, &Ruler)| {
+            let offset = |hold: &Hold| region.form.shrunk(hold.mean(ruler), hold.count as f32);
+            region.holds.par_iter().with_min_len(1024).map(offset).collect::<Vec<_>>()
+        };
+        let offsets: Vec<_> = regions.par_iter().zip(&flood.rulers).map(offsets).collect();
+        for ((region, offsets), index) in regions.iter().zip(offsets).zip(0..) {
+            for (hold, offset) in region.holds.iter().zip(offsets).filter(|(hold, _)| hold.firm) {
                 if !flood.holds(hold.cell as usize, index) {
                     flood.firm[hold.cell as usize].push((index, offset));
                 }

@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use crate::Patch;
-use crate::tree::{LEAF, Tree};
+use crate::tree::{LEAF, PARALLEL_FROM, Tree};
 
 /// Roughness over width at which a node has seen all of the noise, so that no larger one need be asked.
 const CLEARLY_THIN: f32 = 0.04;
@@ -84,7 +84,7 @@ pub(crate) fn measure(tree: &Tree, patches: &[Patch], floors: &[f32], exact: &[R
         gauge.roughness <= CLUTTER * wide[gauge.leaf]
             || gauge.roughness < (2.0 * nodes.closest(gauge.leaf).roughness).min(FAR_ROUGHER * wide[gauge.leaf])
     });
-    let (mut noise, around) = (pooled(&gauges, POOL), pooled(&gauges, WIDE_POOL));
+    let (mut noise, around) = rayon::join(|| pooled(&gauges, POOL), || pooled(&gauges, WIDE_POOL));
     // Range noise differs from face to face with the angle of incidence, and too little is worse than too much.
     let mut least = around.clone();
     for gauge in &gauges {
@@ -160,6 +160,11 @@ impl Nodes<'_> {
             && !self.is_structure(node);
         let best = if is_better { Some(Gauge { leaf: node, node, roughness, thinness }) } else { best };
         match self.tree.children(node) {
+            Some([low, high]) if self.tree.nodes[node].range().len() > PARALLEL_FROM => {
+                let mut others = Vec::new();
+                rayon::join(|| self.choose([node, low], best, gauges), || self.choose([node, high], best, &mut others));
+                gauges.append(&mut others);
+            }
             Some(children) => children.into_iter().for_each(|child| self.choose([node, child], best, gauges)),
             None => gauges.extend(best.map(|best| Gauge { leaf: node, ..best })),
         }

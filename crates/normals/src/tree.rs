@@ -13,7 +13,7 @@ pub(crate) const LEAF: usize = Points::LANES;
 const SPLIT_AT: f32 = 0.497_13;
 const SIDE_BIAS: Vec3A = Vec3A::new(1.0, 0.9973, 0.9941);
 /// Below this many points, a second thread costs more than it saves.
-const PARALLEL_FROM: usize = 8192;
+pub(crate) const PARALLEL_FROM: usize = 8192;
 /// Points farther out than this many cloud sizes would overflow f32 when squared. They get no label.
 const FARTHEST: f32 = 1e9;
 
