@@ -48,7 +48,7 @@ const CREASE: f64 = 0.34;
 const LARGE_PLANE: f64 = 1000.0;
 const CREASE_DISCOUNT: [usize; 2] = [10, 4];
 /// The misfit below which a region may be a slice of the scan pattern.
-const SLICE: f64 = 0.07;
+const SLICE: f64 = 0.25;
 /// Points beside a region count up to so many times its width from its surface, and so many times its RMS.
 const BESIDE: [f64; 2] = [3.0, 80.0];
 
@@ -89,8 +89,11 @@ pub(crate) fn judge(cells: &Sites, regions: &[Region], labelling: &Labelling) ->
                 let discount = CREASE_DISCOUNT[usize::from(
                     regions[index].fit.primitive.kind != Kind::Plane || regions[index].sample.weight() < LARGE_PLANE,
                 )];
+                // Slices lie side by side, while real faces that the rays graze meet in creases.
+                let axis = |index: usize| regions[index].fit.primitive.axis;
+                let is_stacked = |other: u32| axis(index).cross(axis(other as usize)).length() < CREASE;
                 let crowd = |(&other, &[smooth, all]): (&u32, &[usize; 2])| match real.get(other as usize) {
-                    Some(true) if !(slices[index] && slices[other as usize]) => 0,
+                    Some(true) if !(slices[index] && slices[other as usize] && is_stacked(other)) => 0,
                     _ if slices[index] => all,
                     _ => smooth + usize::from(counts_creases) * (all - smooth) / discount,
                 };
@@ -107,7 +110,7 @@ pub(crate) fn judge(cells: &Sites, regions: &[Region], labelling: &Labelling) ->
 /// depth step. Rounding makes real faces exact, though.
 fn may_be_slice(cells: &Sites, regions: &[Region], region: &Region) -> bool {
     region.fit.misfit < SLICE
-        && regions[0].fit.misfit > 5.0 * SLICE
+        && regions[0].fit.misfit > 2.0 * SLICE
         && !cells.survey.is_exact
         && cells.survey.stepped < 3
 }

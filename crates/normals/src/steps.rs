@@ -3,8 +3,7 @@
 //! A small patch of such a scan often lies on one level, and so looks as exact as a CAD sample. What tells them apart
 //! is that *all* the points of a quantised scan lie on levels, and that neighbouring levels are about equally far apart.
 
-use glam::{DMat3, Vec3};
-use glamx::DSymmetricEigen3;
+use glam::{DVec3, Vec3};
 
 use crate::{Patch, Points};
 
@@ -76,7 +75,6 @@ fn commonest_exact_normal(patches: &[Patch]) -> Option<Vec3> {
     let normals: Vec<_> = patches.iter().filter(exact).map(|patch| patch.normal).collect();
     let like = |normal: Vec3| normals.iter().filter(move |other| other.cross(normal).length() < EXACT);
     let mode = normals.iter().step_by(normals.len().div_ceil(TRIED).max(1)).max_by_key(|&&n| like(n).count())?;
-    let outer = |n: glam::DVec3| DMat3::from_cols(n * n.x, n * n.y, n * n.z);
-    let scatter: DMat3 = like(*mode).map(|normal| outer(normal.as_dvec3())).sum();
-    Some(DSymmetricEigen3::new(scatter / like(*mode).count() as f64).eigenvectors.z_axis.as_vec3())
+    let aligned = |normal: &Vec3| normal.as_dvec3() * f64::from(normal.dot(*mode).signum());
+    Some(like(*mode).map(aligned).sum::<DVec3>().normalize().as_vec3())
 }

@@ -92,7 +92,7 @@ impl<'a> Neighbourhood<'a> {
 }
 
 fn contact<'a>(own: &Footprint, ring: &[Node], node: usize, neighbour: &'a Footprint) -> Option<Contact<'a>> {
-    let nearby = |step: usize| ring[(node + ring.len() + step - 2) % ring.len()];
+    let nearby = |step: usize| ring[(node + 2 * ring.len() + step - 2) % ring.len()];
     let (Node { at, slack }, surface) = (nearby(2), &neighbour.sheet.chart.surface);
     let (level, gradient) = Guide::Crease(surface).level(&own.sheet, at);
     let blur = AMBIGUITY * (own.noise + neighbour.noise.min(2.0 * own.noise));
