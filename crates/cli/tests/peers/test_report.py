@@ -30,7 +30,7 @@ def show(browser):
     page = browser.new_page(viewport={"width": 1280, "height": 800})
     faults = []
     page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-    page.on("pageerror", faults.append)
+    page.on("pageerror", lambda error: faults.append(error))
     page.on("request", lambda request: request.is_navigation_request() or faults.append(request.url))
 
     def open_page(path):
