@@ -3,14 +3,14 @@
 //! A small patch of such a scan often lies on one level, and so looks as exact as a CAD sample. What tells them apart
 //! is that *all* the points of a quantised scan lie on levels, and that neighbouring levels are about equally far apart.
 
-use glam::{DVec3, Vec3};
+use glam::Vec3;
 
 use crate::{Patch, Points};
 
 /// Points that are examined: enough to land several times on each of a depth camera's levels.
 const SAMPLE: usize = 8192;
-/// Values closer than this, in cloud sizes, differ only by the rounding of f32 or of a fitted direction.
-const SAME_LEVEL: f32 = 2e-5;
+/// Values closer than this, in cloud sizes, differ only by the rounding of f32; and along a fitted direction, by its error.
+const SAME_LEVEL: [f32; 2] = [2e-5, 1e-4];
 /// Fewer levels than this could be the faces of a part.
 const FEWEST_LEVELS: usize = 8;
 /// More levels than this are not the rows of points on the rim of a plate.
@@ -32,12 +32,14 @@ pub(crate) struct Steps {
 }
 
 impl Steps {
-    /// Tries the coordinate axes, and the commonest normal of the exactly flat patches, for a depth frame that was turned.
+    /// Tries the coordinate axes, and the commonest normals of the exactly flat patches, for a depth frame that was turned.
     pub fn find(points: &Points, patches: &[Patch]) -> Vec<Self> {
         let stride = points.len().div_ceil(SAMPLE).max(1);
         let sample: Vec<_> = (0..points.len()).step_by(stride).map(|index| points.get(index)).collect();
-        let turned = commonest_exact_normal(patches).filter(|normal| normal.abs().max_element() < 1.0 - f32::EPSILON);
-        Vec3::AXES.into_iter().chain(turned).filter_map(|direction| Self::along(direction, &sample)).collect()
+        let is_turned = |normal: &Vec3| normal.abs().max_element() < 1.0 - f32::EPSILON;
+        let mut normals = common_exact_normals(patches).into_iter().filter(is_turned);
+        let turned = normals.find_map(|normal| Self::along(normal, &sample, SAME_LEVEL[1]));
+        Vec3::AXES.into_iter().filter_map(|axis| Self::along(axis, &sample, SAME_LEVEL[0])).chain(turned).collect()
     }
 
     /// The standard deviation that rounding to these levels adds across a patch.
@@ -50,10 +52,10 @@ impl Steps {
         STEP_NOISE * gaps[1] * patch.normal.dot(self.direction).abs()
     }
 
-    fn along(direction: Vec3, sample: &[Vec3]) -> Option<Self> {
+    fn along(direction: Vec3, sample: &[Vec3], same_level: f32) -> Option<Self> {
         let mut values: Vec<_> = sample.iter().map(|point| point.dot(direction)).collect();
         values.sort_unstable_by(f32::total_cmp);
-        let runs: Vec<_> = values.chunk_by(|a, b| b - a < SAME_LEVEL).collect();
+        let runs: Vec<_> = values.chunk_by(|a, b| b - a < same_level).collect();
         let on_regular_level = |three: &[&[f32]]| {
             let (below, above) = (three[1][0] - three[0][0], three[2][0] - three[1][0]);
             let regular = three[1].len() > 1 && below < REGULAR * above && above < REGULAR * below;
@@ -69,12 +71,21 @@ impl Steps {
     }
 }
 
-fn commonest_exact_normal(patches: &[Patch]) -> Option<Vec3> {
-    const TRIED: usize = 15;
+/// The commonest first. A row of pixels on a grazed face is exactly flat too, so the first may not be the depth's.
+fn common_exact_normals(patches: &[Patch]) -> Vec<Vec3> {
+    const TRIED: usize = 32;
+    const KEPT: usize = 4;
     let exact = |patch: &&Patch| patch.roughness.is_finite() && patch.thickness < EXACT * patch.width;
     let normals: Vec<_> = patches.iter().filter(exact).map(|patch| patch.normal).collect();
-    let like = |normal: Vec3| normals.iter().filter(move |other| other.cross(normal).length() < EXACT);
-    let mode = normals.iter().step_by(normals.len().div_ceil(TRIED).max(1)).max_by_key(|&&n| like(n).count())?;
-    let aligned = |normal: &Vec3| normal.as_dvec3() * f64::from(normal.dot(*mode).signum());
-    Some(like(*mode).map(aligned).sum::<DVec3>().normalize().as_vec3())
+    let is_like = |a: Vec3, b: Vec3| a.cross(b).length_squared() < EXACT * EXACT;
+    let like = |normal: Vec3| normals.iter().filter(move |&&other| is_like(normal, other));
+    let mut modes: Vec<_> = normals.iter().copied().step_by(normals.len().div_ceil(TRIED).max(1)).collect();
+    modes.sort_by_cached_key(|&mode| std::cmp::Reverse(like(mode).count()));
+    let median = |mode: Vec3, axis: usize| {
+        let mut values: Vec<_> = like(mode).map(|normal| normal[axis] * normal.dot(mode).signum()).collect();
+        let middle = values.len() / 2;
+        *values.select_nth_unstable_by(middle, f32::total_cmp).1
+    };
+    let distinct = modes.iter().enumerate().filter(|&(i, &mode)| !modes[..i].iter().any(|&other| is_like(mode, other)));
+    distinct.take(KEPT).map(|(_, &mode)| Vec3::from([0, 1, 2].map(|axis| median(mode, axis))).normalize()).collect()
 }
