@@ -3,7 +3,7 @@
 use gaussmap_core::Kind;
 use gaussmap_fit::{Fit, Hints, Loss, Primitive, Ruler, Sample, propose, refine};
 
-use gaussmap_normals::Patch;
+use crate::region::patch;
 
 /// In the order in which they are tried, since each gives the next a start.
 pub(crate) const CURVED: [Kind; 4] = [Kind::Cylinder, Kind::Sphere, Kind::Cone, Kind::Torus];
@@ -146,6 +146,6 @@ pub(crate) fn simplest_of(
 
 /// Whether a plane fits to about the noise, and a quadric hardly better.
 fn is_flat(plane: &Fit, sample: &Sample) -> bool {
-    let patch = Patch::of(sample.thinned(32).map(|(point, ..)| point.as_vec3()));
+    let patch = patch(sample);
     plane.misfit < 2.0 && patch.thickness < 1.05 * patch.roughness && patch.thickness < 0.15 * patch.width
 }

@@ -6,7 +6,7 @@ use gaussmap_normals::{Patch, Points};
 use glam::Vec3;
 
 use crate::form::median;
-use crate::region::evenly;
+use crate::region::{evenly, patch};
 
 /// Places at which a region is asked whether it is a curve, and the fewest and most points that are looked at there.
 const SPOTS: usize = 5;
@@ -36,7 +36,7 @@ impl Extent {
     pub fn of(fit: &Fit, sample: &Sample) -> Self {
         let points: Vec<_> = sample.points().map(|point| point.as_vec3()).collect();
         let noise = median(&mut sample.thinned(Points::LANES).map(|(_, noise, _)| noise as f32).collect::<Vec<_>>());
-        let (whole, rms) = (Patch::of(evenly(&points, Points::LANES).copied()), noise * fit.misfit.max(1.0) as f32);
+        let (whole, rms) = (patch(sample), noise * fit.misfit.max(1.0) as f32);
 
         let radius = fit.primitive.radius as f32;
         let is_tube = matches!(fit.primitive.kind, Kind::Cylinder | Kind::Torus) && radius > LINE_WIDTH * rms;

@@ -24,14 +24,8 @@ pub(crate) fn part(cells: &Sites, regions: &mut Vec<Region>, Labelling { labels,
         if std::mem::replace(&mut seen[first], true) {
             continue;
         }
-        let (mut island, mut done) = (vec![first], 0);
-        while let Some(&point) = island.get(done) {
-            let around = graph.links(point);
-            island.extend(
-                around.filter(|&near| labels[near] == labels[first] && !std::mem::replace(&mut seen[near], true)),
-            );
-            done += 1;
-        }
+        let mut island =
+            graph.flood(first, |near| labels[near] == labels[first] && !std::mem::replace(&mut seen[near], true));
         island.sort_unstable();
         islands[labels[first] as usize].extend((island.len() >= FEWEST_POINTS).then_some(island));
     }

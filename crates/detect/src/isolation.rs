@@ -72,13 +72,9 @@ pub(crate) fn judge(cells: &Sites, regions: &[Region], labelling: &Labelling) ->
         let shell =
             if room < 0.0 { Shell::default() } else { shell(cells, regions, &rulers, labelling, index, extent) };
         let room = if is_enveloped(regions, &rulers, index, &shell) { -1.0 } else { room };
-        (
-            (shell, room),
-            room > 0.0 && extent.width > PRESUMED[0]
-                || room > 0.0
-                    && region.fit.primitive.kind == Kind::Plane
-                    && (extent.length * extent.width).sqrt() > PRESUMED[1],
-        )
+        let is_broad_plane =
+            region.fit.primitive.kind == Kind::Plane && (extent.length * extent.width).sqrt() > PRESUMED[1];
+        ((shell, room), room > 0.0 && (extent.width > PRESUMED[0] || is_broad_plane))
     };
     let (shells, mut real): (Vec<_>, Vec<_>) = (0..regions.len()).into_par_iter().map(measure).unzip();
     let slices: Vec<_> = regions.iter().map(|region| may_be_slice(cells, regions, region)).collect();
@@ -179,11 +175,15 @@ fn shell(
     let mut open: Vec<_> =
         region.holds.iter().map(|hold| (hold.cell as usize, hold.firm, hold.is_whole(&cells.sites))).collect();
     let (mut seen, mut budget) = (HashSet::new(), 2 * region.count());
-    let beside = ((BESIDE[0] * extent.width).min(BESIDE[1]) * region.rms()) as f32;
+    let beside = if may_be_slice(cells, regions, region) {
+        f32::MAX
+    } else {
+        ((BESIDE[0] * extent.width).min(BESIDE[1]) * region.rms()) as f32
+    };
     while let Some((cell, firm, whole)) = open.pop() {
         let (site, mut found) = (&cells.sites[cell], 0);
         let near = SHELL * region.noise_in(site) * region.fit.misfit.max(1.0) as f32;
-        let beside = if may_be_slice(cells, regions, region) { f32::MAX } else { beside };
+
         let lies_along = !whole
             && site.patch.roughness < 3.0 * site.noise
             && ruler.probe(site.patch.centroid.as_dvec3()).1.as_vec3().dot(site.patch.normal).abs() > ALONG;

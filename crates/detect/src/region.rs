@@ -1,7 +1,7 @@
 //! A shape in the making.
 
 use gaussmap_fit::{Fit, Hints, Ruler, Sample};
-use gaussmap_normals::Cell;
+use gaussmap_normals::{Cell, Patch, Points};
 use glam::{DVec3, Vec3};
 
 use crate::form::{Form, median};
@@ -110,6 +110,11 @@ impl Hold {
 /// At most `most` items, evenly spread.
 pub(crate) fn evenly<T>(items: &[T], most: usize) -> impl ExactSizeIterator<Item = &T> + Clone {
     gaussmap_fit::spread(items.len(), most).map(|index| &items[index])
+}
+
+/// The shape of a sample as a whole.
+pub(crate) fn patch(sample: &Sample) -> Patch {
+    Patch::of(sample.thinned(Points::LANES).map(|(point, ..)| point.as_vec3()))
 }
 
 /// The usable normals of some cells.

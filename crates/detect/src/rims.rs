@@ -28,15 +28,13 @@ pub(crate) fn of(cells: &Sites, points: &Sites) -> Vec<Region> {
         if std::mem::replace(&mut taken[site], true) {
             continue;
         }
-        let (ruler, mut members, mut done) = (Ruler::new(&fit.primitive), vec![site as u32], 0);
-        while let Some(&member) = members.get(done) {
-            for near in points.graph.links(member as usize) {
-                let other = &points.sites[near];
-                let is_on = ruler.probe(other.patch.centroid.as_dvec3()).0.abs() < ON * f64::from(other.noise);
-                members.extend((is_on && !std::mem::replace(&mut taken[near], true)).then_some(near as u32));
-            }
-            done += 1;
-        }
+        let ruler = Ruler::new(&fit.primitive);
+        let enters = |near: usize| {
+            let other = &points.sites[near];
+            let is_on = ruler.probe(other.patch.centroid.as_dvec3()).0.abs() < ON * f64::from(other.noise);
+            is_on && !std::mem::replace(&mut taken[near], true)
+        };
+        let members = points.graph.flood(site, enters).into_iter().map(|member| member as u32).collect();
         regions.push(Region { sample: support, ..Grown { members, fit }.into_region(points) });
     }
     regions

@@ -6,6 +6,7 @@ use gaussmap_normals::{Cell, Patch};
 use glam::DVec3;
 
 use crate::criterion::{CURVED, Gain, simplest_of};
+use crate::region::patch;
 
 /// The largest misfit, in units of the noise, of the patch that a region starts from. The noise is known to about this.
 const MISFIT: f64 = 1.5;
@@ -46,7 +47,7 @@ pub(crate) fn surface(sample: &Sample, normals: &[(DVec3, DVec3)]) -> Option<Fit
         return None;
     }
     // A patch whose normals hardly turn is a quadric, and no primitive will fit it much better than that does.
-    let Patch { roughness, thickness, width, .. } = Patch::of(sample.thinned(32).map(|(point, ..)| point.as_vec3()));
+    let Patch { roughness, thickness, width, .. } = patch(sample);
     let noise = sample.get(0).1 as f32;
     if roughness.is_finite() && roughness > (1.5 * SMOOTH * noise).max(thickness / 2.0) && thickness < 0.4 * width {
         return None;

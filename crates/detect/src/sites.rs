@@ -58,13 +58,11 @@ impl<'a> Sites<'a> {
             if std::mem::replace(&mut seen[first], true) {
                 continue;
             }
-            let (mut component, mut done) = (vec![members[first]], 0);
-            while let Some(&member) = component.get(done) {
-                let linked =
-                    self.graph.links(member as usize).filter_map(|near| members.binary_search(&(near as u32)).ok());
-                component.extend(linked.filter(|&at| !std::mem::replace(&mut seen[at], true)).map(|at| members[at]));
-                done += 1;
-            }
+            let enters = |near: usize| {
+                members.binary_search(&(near as u32)).is_ok_and(|at| !std::mem::replace(&mut seen[at], true))
+            };
+            let mut component: Vec<_> =
+                self.graph.flood(members[first] as usize, enters).into_iter().map(|site| site as u32).collect();
             component.sort_unstable();
             components.push(component);
         }

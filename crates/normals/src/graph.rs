@@ -66,6 +66,16 @@ impl Graph {
         Self { starts, links }
     }
 
+    /// A position, and then all that links lead to through positions that `enters` accepts. It must accept each only once.
+    pub fn flood(&self, first: usize, mut enters: impl FnMut(usize) -> bool) -> Vec<usize> {
+        let (mut reached, mut done) = (vec![first], 0);
+        while let Some(&from) = reached.get(done) {
+            reached.extend(self.links(from).filter(|&near| enters(near)));
+            done += 1;
+        }
+        reached
+    }
+
     /// What a position is linked to: its own nearest, nearest first, and then those to which it is among the nearest.
     #[inline]
     pub fn links(&self, from: usize) -> impl ExactSizeIterator<Item = usize> + Clone + '_ {
