@@ -84,8 +84,9 @@ pub fn unite(fragments: &[&Fragment], seams: &[[usize; 2]]) -> Vec<Union> {
 
 /// The last fit of a shape, with its errors, on an even sample of its points. `None` if they do not fix it.
 pub fn fit_shape(start: &Fragment, points: Vec<DVec3>) -> Option<Shape> {
-    let survey =
-        Survey { is_exact: start.is_exact, ..Survey::new(&(!points.is_empty()).then(|| Cloud::from(points))?) };
+    let cloud = (!points.is_empty()).then(|| Cloud::from(points))?;
+    // One shape alone may look exact where the scan was not: on one depth step, for instance.
+    let survey = Survey { is_exact: start.is_exact, ..Survey::with_noise(&cloud, start.noise) };
     let cells = survey.cells.iter().zip(0..);
     let members: Vec<_> = cells.flat_map(|(cell, index)| cell.range.clone().map(move |p| [p as u32, index])).collect();
     report::shape(&survey, &start.region(0, survey.frame), &members)

@@ -8,6 +8,7 @@ use std::ops::Range;
 use glam::Vec3;
 use rayon::prelude::*;
 
+use crate::steps::Steps;
 use crate::tree::{LEAF, Tree};
 use crate::{Patch, Points};
 
@@ -20,6 +21,8 @@ const WORTHWHILE: f32 = 0.15;
 const TRIALS: usize = 16;
 /// The distance from a plane, over the node's size, that noise of any instrument exceeds.
 const ON_PLANE: f32 = 1e-4;
+/// Rounding to a step of more than this, over the node's size, may have put them there.
+const FINE_STEP: f32 = 1e-3;
 /// The share of a node's points that must lie on one plane, and their least number.
 const SHARE: f32 = 0.2;
 const FEWEST: usize = 12;
@@ -27,15 +30,18 @@ const FEWEST: usize = 12;
 const BROAD: f32 = 0.2;
 
 /// The runs of nodes that hold an exact plane, ascending.
-pub(crate) fn nodes(tree: &Tree, patches: &[Patch]) -> Vec<Range<usize>> {
+pub(crate) fn nodes(tree: &Tree, patches: &[Patch], steps: &[Steps]) -> Vec<Range<usize>> {
     let (mut subtrees, mut node) = (Vec::new(), 0);
     while let Some(at) = tree.nodes.get(node) {
         let is_small = at.range().len() <= NODE;
         subtrees.extend((is_small && at.range().len() >= FEWEST).then_some(node..node + at.size as usize));
         node += if is_small { at.size as usize } else { 1 };
     }
-    let is_exact =
-        |nodes: &Range<usize>| has_plane(&tree.points, tree.nodes[nodes.start].range(), &patches[nodes.start]);
+    let is_exact = |nodes: &Range<usize>| {
+        let patch = &patches[nodes.start];
+        !steps.iter().any(|steps| steps.is_coarse(FINE_STEP * patch.length))
+            && has_plane(&tree.points, tree.nodes[nodes.start].range(), patch)
+    };
     let probes = subtrees.iter().step_by(subtrees.len().div_ceil(PROBES).max(1));
     if (probes.clone().filter(|nodes| is_exact(nodes)).count() as f32) < WORTHWHILE * probes.len() as f32 {
         return Vec::new();

@@ -19,6 +19,7 @@ mod noise;
 mod patch;
 mod points;
 mod pointwise;
+mod rounding;
 mod steps;
 mod survey;
 mod tree;

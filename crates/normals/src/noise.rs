@@ -218,7 +218,7 @@ fn pool(tree: &Tree, node: usize, gauges: &[Gauge], enough: usize, noise: &mut [
 }
 
 /// Zero if there are no values.
-fn quantile(mut values: Vec<f32>, share: f32) -> f32 {
+pub(crate) fn quantile(mut values: Vec<f32>, share: f32) -> f32 {
     let Some(last) = values.len().checked_sub(1) else { return 0.0 };
     *values.select_nth_unstable_by((share * last as f32) as usize, f32::total_cmp).1
 }

@@ -5,12 +5,15 @@
 
 use glam::Vec3;
 
+use crate::noise::quantile;
 use crate::{Patch, Points};
 
 /// Points that are examined: enough to land several times on each of a depth camera's levels.
 const SAMPLE: usize = 8192;
 /// Values closer than this, in cloud sizes, differ only by the rounding of f32; and along a fitted direction, by its error.
 const SAME_LEVEL: [f32; 2] = [2e-5, 1e-4];
+/// So do values that are closer than this share of the usual gap, since that error grows with the distance.
+const SPLIT_LEVEL: f32 = 0.02;
 /// Fewer levels than this could be the faces of a part.
 const FEWEST_LEVELS: usize = 8;
 /// More levels than this are not the rows of points on the rim of a plate.
@@ -27,34 +30,62 @@ const EXACT: f32 = 1e-3;
 /// The levels of a scan along one direction.
 pub(crate) struct Steps {
     direction: Vec3,
-    /// Ascending.
-    levels: Vec<f32>,
+    levels: Levels,
+}
+
+enum Levels {
+    /// Few enough for a sample to show them all, ascending.
+    Seen(Vec<f32>),
+    /// Multiples of a step.
+    Even(f32),
 }
 
 impl Steps {
     /// Tries the coordinate axes, and the commonest normals of the exactly flat patches, for a depth frame that was turned.
-    pub fn find(points: &Points, patches: &[Patch]) -> Vec<Self> {
+    /// An axis that shows no levels may still have a `rounding`.
+    pub fn find(points: &Points, patches: &[Patch], rounding: Vec3) -> Vec<Self> {
         let stride = points.len().div_ceil(SAMPLE).max(1);
         let sample: Vec<_> = (0..points.len()).step_by(stride).map(|index| points.get(index)).collect();
         let is_turned = |normal: &Vec3| normal.abs().max_element() < 1.0 - f32::EPSILON;
         let mut normals = common_exact_normals(patches).into_iter().filter(is_turned);
         let turned = normals.find_map(|normal| Self::along(normal, &sample, SAME_LEVEL[1]));
-        Vec3::AXES.into_iter().filter_map(|axis| Self::along(axis, &sample, SAME_LEVEL[0])).chain(turned).collect()
+        let rounded = |direction: Vec3| {
+            Some(rounding.dot(direction))
+                .filter(|&step| step > 0.0)
+                .map(|step| Self { direction, levels: Levels::Even(step) })
+        };
+        let on_axis = |axis| Self::along(axis, &sample, SAME_LEVEL[0]).or_else(|| rounded(axis));
+        Vec3::AXES.into_iter().filter_map(on_axis).chain(turned).collect()
+    }
+
+    /// Whether its levels can be seen, or are more than a `fine` step apart.
+    pub fn is_coarse(&self, fine: f32) -> bool {
+        !matches!(self.levels, Levels::Even(step) if step <= fine)
     }
 
     /// The standard deviation that rounding to these levels adds across a patch.
     pub fn noise(&self, patch: &Patch) -> f32 {
+        STEP_NOISE * self.step_at(patch.centroid) * patch.normal.dot(self.direction).abs()
+    }
+
+    fn step_at(&self, place: Vec3) -> f32 {
         const GAPS: usize = 5;
-        let above = self.levels.partition_point(|&level| level < patch.centroid.dot(self.direction));
-        let first = above.saturating_sub(GAPS / 2 + 1).min(self.levels.len() - GAPS - 1);
-        let mut gaps: [f32; GAPS] = std::array::from_fn(|i| self.levels[first + i + 1] - self.levels[first + i]);
+        let levels = match &self.levels {
+            Levels::Seen(levels) => levels,
+            Levels::Even(step) => return *step,
+        };
+        let above = levels.partition_point(|&level| level < place.dot(self.direction));
+        let first = above.saturating_sub(GAPS / 2 + 1).min(levels.len() - GAPS - 1);
+        let mut gaps: [f32; GAPS] = std::array::from_fn(|i| levels[first + i + 1] - levels[first + i]);
         gaps.sort_unstable_by(f32::total_cmp);
-        STEP_NOISE * gaps[1] * patch.normal.dot(self.direction).abs()
+        gaps[1]
     }
 
     fn along(direction: Vec3, sample: &[Vec3], same_level: f32) -> Option<Self> {
         let mut values: Vec<_> = sample.iter().map(|point| point.dot(direction)).collect();
         values.sort_unstable_by(f32::total_cmp);
+        let gaps = values.windows(2).map(|pair| pair[1] - pair[0]).filter(|&gap| gap >= same_level);
+        let same_level = same_level.max(SPLIT_LEVEL * quantile(gaps.collect(), 0.75));
         let runs: Vec<_> = values.chunk_by(|a, b| b - a < same_level).collect();
         let on_regular_level = |three: &[&[f32]]| {
             let (below, above) = (three[1][0] - three[0][0], three[2][0] - three[1][0]);
@@ -67,7 +98,7 @@ impl Steps {
         let outermost = if runs.len() > MANY_LEVELS && 3 * regular > 2 * runs.len() { outermost } else { 0 };
         let on_levels: usize = runs.windows(3).map(on_regular_level).sum();
         (runs.len() >= FEWEST_LEVELS && on_levels as f32 >= ON_LEVELS * values.len().saturating_sub(outermost) as f32)
-            .then(|| Self { direction, levels: runs.iter().map(|run| run[0]).collect() })
+            .then(|| Self { direction, levels: Levels::Seen(runs.iter().map(|run| run[0]).collect()) })
     }
 }
 

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use crate::steps::Steps;
 use crate::tree::Tree;
-use crate::{Frame, Patch, Points, exact, noise};
+use crate::{Frame, Patch, Points, exact, noise, rounding};
 
 /// A cell is at least this many times as wide as the noise, both as standard deviations, so that it shows a normal.
 const RESOLVED: f32 = 2.2;
@@ -60,10 +60,11 @@ impl Survey {
         let frame = Frame::of(&cloud.points);
         let tree = Tree::new(&cloud.points, frame);
         let patches: Vec<_> = tree.nodes.par_iter().map(|node| Patch::of_range(&tree.points, node.range())).collect();
-        let steps = Steps::find(&tree.points, &patches);
+        let rounding = rounding::of(&cloud.points, &tree.records) / frame.scale;
+        let steps = Steps::find(&tree.points, &patches, rounding.as_vec3());
         let floor = |patch: &Patch| steps.iter().map(|steps| steps.noise(patch).powi(2)).sum::<f32>().sqrt();
         let floors: Vec<_> = patches.par_iter().with_min_len(4096).map(floor).collect();
-        let exact = if steps.is_empty() { exact::nodes(&tree, &patches) } else { Vec::new() };
+        let exact = exact::nodes(&tree, &patches, &steps);
         let measured = noise::measure(&tree, &patches, &floors, &exact);
         let least = (least_noise / frame.scale) as f32;
 
@@ -92,16 +93,9 @@ impl Survey {
         let blocks = starts.windows(2).map(|pair| pair[0]..pair[1]).filter(|block| !block.is_empty()).collect();
         let is_exact =
             2 * cells.iter().filter(|cell| cell.noise <= 2.0 * EXACT * cell.patch.width).count() > cells.len();
-        Self {
-            frame,
-            points: tree.points,
-            records: tree.records,
-            twins: tree.twins,
-            cells,
-            blocks,
-            is_exact,
-            stepped: steps.len(),
-        }
+        let usual = noise::quantile(cells.iter().step_by(cells.len() / 1024 + 1).map(|cell| cell.noise).collect(), 0.5);
+        let stepped = steps.iter().filter(|steps| steps.is_coarse(usual)).count();
+        Self { frame, points: tree.points, records: tree.records, twins: tree.twins, cells, blocks, is_exact, stepped }
     }
 
     /// Corrects the noise of a cell that has turned out to hold more than noise.
