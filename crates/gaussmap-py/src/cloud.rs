@@ -5,12 +5,11 @@ use std::path::PathBuf;
 use gaussmap::io::{Attributes, Scalar};
 use gaussmap::{Keep, Station};
 use numpy::{IntoPyArray, PyArray1, PyArray2, PyReadonlyArray1};
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
 use crate::arrays::{Points, from_points};
-use crate::error::{exception, warn};
+use crate::error::{exception, invalid, warn};
 use crate::worker::Worker;
 
 /// A scan's points, the bytes of its attributes, and all else.
@@ -76,15 +75,11 @@ pub fn assemble(
         .map(|(position, start, end)| Station { position: position.into(), records: start..end })
         .collect();
     if !stations.iter().flat_map(|s| [s.records.start, s.records.end]).chain([points.len()]).is_sorted() {
-        return Err(PyValueError::new_err("the records of the stations must be ascending ranges within the points"));
+        return Err(invalid("the records of the stations must be ascending ranges within the points"));
     }
     let fields = fields.into_iter().map(|(name, code)| {
-        let scalar = if let [b'<' | b'|', kind, size @ b'1'..=b'8'] = *code.as_bytes() {
-            Scalar::from_kind(kind, (size - b'0').into()).filter(|_| kind.is_ascii_lowercase())
-        } else {
-            None
-        };
-        let refusal = || PyValueError::new_err(format!("the attribute {name} is not an integer, float32 or float64"));
+        let scalar = code.strip_prefix(['<', '|']).and_then(Scalar::from_code);
+        let refusal = || invalid(format!("the attribute {name} is not an integer, float32 or float64"));
         Ok((name.clone(), scalar.ok_or_else(refusal)?))
     });
     let fields: Vec<_> = fields.collect::<PyResult<_>>()?;
@@ -94,7 +89,7 @@ pub fn assemble(
         (Attributes::from_bytes(&fields, points.len(), bytes.to_vec()), scan)
     })?;
     let mut scan = scan.transpose().map_err(exception)?.unwrap_or_default();
-    scan.attributes = table.ok_or_else(|| PyValueError::new_err("the attributes must have a row for each point"))?;
+    scan.attributes = table.ok_or_else(|| invalid("the attributes must have a row for each point"))?;
     scan.cloud = gaussmap::Cloud { points, stations, crs, units };
     (scan.geographic, scan.format, scan.paths, scan.warnings) = (geographic, format, paths, Vec::new());
     Ok(scan)

@@ -71,6 +71,11 @@ impl Attributes {
         table
     }
 
+    /// A table of one field, which gives each record the id of what it belongs to.
+    pub fn ids(name: &str, labels: &[i32]) -> Self {
+        Self::from_fn([(name, Scalar::I32)], labels.len(), |record| [labels[record].into()])
+    }
+
     /// A table whose records lie one after another in `bytes`, each with its `fields` packed in order, little-endian.
     /// `None` unless these are exactly so many `records`.
     pub fn from_bytes(fields: &[(String, Scalar)], records: usize, bytes: Vec<u8>) -> Option<Self> {
@@ -130,11 +135,10 @@ impl Attributes {
                 .iter()
                 .any(|channel| self.bytes.par_chunks(self.stride()).any(|record| channel.get(record) > depth))
         };
-        match () {
-            () if channels.iter().all(|channel| channel.scalar.is_float()) && !exceeds(1.0) => 1.0,
-            () if !exceeds(255.0) => 255.0,
-            () => 65535.0,
+        if channels.iter().all(|channel| channel.scalar.is_float()) && !exceeds(1.0) {
+            return 1.0;
         }
+        if exceeds(255.0) { 65535.0 } else { 255.0 }
     }
 
     /// Tables with their numbers of records, one after another. A field that a table lacks is 0 in its records.
@@ -149,7 +153,9 @@ impl Attributes {
         }
         let mut joined = Self::new(fields);
         for name in tables.iter().flat_map(|(table, _)| &table.unread) {
-            joined.unread.extend((!joined.unread.contains(name)).then(|| name.clone()));
+            if !joined.unread.contains(name) {
+                joined.unread.push(name.clone());
+            }
         }
         let stride = joined.stride();
         let mut bytes = zeroed(stride * tables.iter().map(|(_, records)| records).sum::<usize>())?;
@@ -176,7 +182,7 @@ impl Field {
         self.name.strip_prefix(SCALAR_PREFIX).unwrap_or(&self.name)
     }
 
-    fn is_called(&self, name: &str) -> bool {
+    pub(crate) fn is_called(&self, name: &str) -> bool {
         self.plain_name().eq_ignore_ascii_case(name.strip_prefix(SCALAR_PREFIX).unwrap_or(name))
     }
 

@@ -95,9 +95,8 @@ fn demanding(values: impl Iterator<Item = (usize, f64)>) -> impl Iterator<Item =
     let (mut least, mut greatest, mut records) = (f64::INFINITY, f64::NEG_INFINITY, [None; 4]);
     for (record, value) in values {
         let rounds = (f64::from(value as f32) - value).abs() > 0.0;
-        for (slot, demands) in
-            records.iter_mut().zip([value < least, value > greatest, value as i64 as f64 != value, rounds])
-        {
+        let demands = [value < least, value > greatest, value as i64 as f64 != value, rounds];
+        for (slot, demands) in records.iter_mut().zip(demands) {
             *slot = if demands { Some(record) } else { *slot };
         }
         (least, greatest) = (least.min(value), greatest.max(value));

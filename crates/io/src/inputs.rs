@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use crate::error::Error;
+use crate::error::{Cause, Error};
 use crate::read::read_source;
 use crate::source::Source;
 use crate::{Attributes, Keep, Scan, crs};
@@ -66,15 +66,9 @@ impl Inputs {
             std::iter::from_fn(move || {
                 let window = start.take().map(|start| start..start + size.max(1))?;
                 Some(self.read(file, window.clone(), keep).and_then(|(scan, has_more)| {
-                    let (mut batch, records) = (header.clone(), scan.cloud.points.len());
-                    batch.attributes = if keep == Keep::Points || scan.attributes.fields() == header.attributes.fields()
-                    {
-                        scan.attributes
-                    } else {
-                        Attributes::concatenate(&[(&header.attributes, 0), (&scan.attributes, records)])
-                            .map_err(|cause| Error::new(&self.files[file].0, cause))?
-                    };
-                    batch.cloud.points = scan.cloud.points;
+                    let records = scan.cloud.points.len();
+                    let batch =
+                        in_likeness(header, scan, keep).map_err(|cause| Error::new(&self.files[file].0, cause))?;
                     (start, first) = (has_more.then_some(window.end), first + records);
                     Ok((first - records, batch))
                 }))
@@ -92,7 +86,7 @@ impl Inputs {
             };
             Ok((read_source(name, &mut source, keep)?, source.has_more()))
         };
-        read().map_err(|cause: crate::Cause| Error::new(name, cause))
+        read().map_err(|cause: Cause| Error::new(name, cause))
     }
 
     /// Joins a scan of each file. They must not state different reference systems or units.
@@ -104,4 +98,16 @@ impl Inputs {
         let last = self.files.last().map(|(name, _)| name.clone()).unwrap_or_default();
         Scan::concatenate(scans).map_err(|cause| Error::new(last, cause))
     }
+}
+
+/// The records of `scan`, with the fields and the description of `header`.
+fn in_likeness(header: &Scan, scan: Scan, keep: Keep) -> Result<Scan, Cause> {
+    let mut batch = header.clone();
+    batch.attributes = if keep == Keep::Points || scan.attributes.fields() == header.attributes.fields() {
+        scan.attributes
+    } else {
+        Attributes::concatenate(&[(&header.attributes, 0), (&scan.attributes, scan.cloud.points.len())])?
+    };
+    batch.cloud.points = scan.cloud.points;
+    Ok(batch)
 }

@@ -17,6 +17,7 @@ mod formats;
 mod inputs;
 mod number;
 mod output;
+mod pieces;
 mod precision;
 mod read;
 mod records;

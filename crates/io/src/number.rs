@@ -34,11 +34,8 @@ pub(crate) fn number(word: &[u8]) -> Option<f64> {
         let unsigned = word.strip_prefix(b"-").unwrap_or(&word);
         // Microsoft's runtime pads its words with zeros to the asked precision.
         let unpadded = &unsigned[..unsigned.iter().rposition(|&byte| byte != b'0').map_or(0, |last| last + 1)];
-        let padded = unsigned.starts_with(b"1.#");
-        MISSING
-            .iter()
-            .any(|missing| word == missing.as_bytes() || missing.as_bytes() == if padded { unpadded } else { unsigned })
-            .then_some(f64::NAN)
+        let bare = if unsigned.starts_with(b"1.#") { unpadded } else { unsigned };
+        MISSING.map(str::as_bytes).iter().any(|&missing| missing == word || missing == bare).then_some(f64::NAN)
     })
 }
 

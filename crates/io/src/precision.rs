@@ -10,6 +10,8 @@ const SAMPLE: usize = 4096;
 const FEWEST_STEPS: f64 = 1e5;
 /// Steps under a millimetre harm no survey. Survey coordinates are in metres or feet.
 const SMALLEST_STEP: f64 = 0.0009;
+/// Text rounds a float32 number again, but by less than this share of a step.
+const ON_GRID: f64 = 0.02;
 
 /// Says so if the coordinates are float32 numbers so far from the origin that they come in coarse steps.
 pub(crate) fn warning(points: &[DVec3]) -> Option<String> {
@@ -19,10 +21,9 @@ pub(crate) fn warning(points: &[DVec3]) -> Option<String> {
     let steps = (0..3).filter(|_| sample.len() >= FEWEST).filter_map(|axis| {
         let nearest = extent.min[axis].abs().min(extent.max[axis].abs()) as f32;
         let step = f64::from(nearest.next_up() - nearest);
-        // Text rounds a float32 number again, by far less than a step. Whole numbers are float32 numbers by nature,
-        // so some value must use the last bit.
         let in_steps = |point: &DVec3| point[axis] / step;
-        let on_grid = sample.iter().map(in_steps).all(|steps| (steps - steps.round()).abs() < 0.02);
+        let on_grid = sample.iter().map(in_steps).all(|steps| (steps - steps.round()).abs() < ON_GRID);
+        // Whole numbers are float32 numbers by nature, so some value must use the last bit.
         let uses_last_bit = sample.iter().map(in_steps).any(|steps| steps.round() % 2.0 != 0.0);
         let coarse = step > SMALLEST_STEP && (extent.max - extent.min).max_element() < FEWEST_STEPS * step;
         let varies = extent.min[axis] < extent.max[axis];

@@ -1,12 +1,10 @@
-//! Tables of points: which fields are the coordinates, and how to decode binary records on all threads.
-
-use std::ops::Range;
+//! Tables of points: which fields are the coordinates, and where binary records hold them.
 
 use glam::DVec3;
-use rayon::prelude::*;
 
 use crate::error::{Result, bail, quoted};
-use crate::source::{BLOCK, Source, zeroed};
+use crate::pieces::{decode, even_pieces};
+use crate::source::Source;
 use crate::{Attributes, Field, Keep, Scalar, Scan};
 
 /// No record may have more fields.
@@ -28,6 +26,18 @@ pub(crate) enum Role {
     Coordinate(usize),
     Attribute(Field),
     Skipped,
+}
+
+impl Role {
+    /// Puts a field's value where it belongs.
+    #[inline]
+    pub(crate) fn assign(&self, value: f64, point: &mut DVec3, record: &mut [u8]) {
+        match self {
+            Role::Coordinate(axis) => point[*axis] = value,
+            Role::Attribute(field) => field.put(value, record),
+            Role::Skipped => {}
+        }
+    }
 }
 
 /// The fields of a file's records, in the file's order.
@@ -67,19 +77,7 @@ impl Layout {
 
     /// Decodes `count` packed records from byte `start` on.
     pub fn read(&self, source: &Source, start: u64, count: u64, order: Order) -> Result<Scan> {
-        let stride = self.stride();
-        source.require(start, count, stride, "points")?;
-        let pieces = even_pieces(count as usize, stride);
-        decode(source, &self.attributes, &pieces, |_, records, buffer, points, attributes| {
-            source.fill(start + (records.start * stride) as u64..start + (records.end * stride) as u64, buffer)?;
-            let mut offset = 0;
-            for (scalar, role) in &self.fields {
-                let values = buffer[offset..].chunks_mut(stride);
-                self.store(*scalar, role, order, values, points, attributes);
-                offset += scalar.size();
-            }
-            Ok(())
-        })
+        self.read_columns(source, start, count, &[self.fields.len()], order)
     }
 
     /// Decodes `count` records stored field by field from byte `start` on. `widths` says how many neighbouring fields
@@ -93,27 +91,23 @@ impl Layout {
         order: Order,
     ) -> Result<Scan> {
         source.require(start, count, self.stride(), "points")?;
-        decode(
-            source,
-            &self.attributes,
-            &even_pieces(count as usize, self.stride()),
-            |_, records, buffer, points, attributes| {
-                let (mut column_start, mut fields) = (start, self.fields.as_slice());
-                for &width in widths {
-                    let column = fields.split_off(..width).expect("the widths add up to the fields");
-                    let stride: usize = column.iter().map(|(scalar, _)| scalar.size()).sum();
-                    let first = column_start + (records.start * stride) as u64;
-                    source.fill(first..first + (records.len() * stride) as u64, buffer)?;
-                    let mut offset = 0;
-                    for (scalar, role) in column {
-                        self.store(*scalar, role, order, buffer[offset..].chunks_mut(stride), points, attributes);
-                        offset += scalar.size();
-                    }
-                    column_start += count * stride as u64;
+        let pieces = even_pieces(count as usize, self.stride());
+        decode(source, &self.attributes, &pieces, |_, records, buffer, points, attributes| {
+            let (mut column_start, mut fields) = (start, self.fields.as_slice());
+            for &width in widths {
+                let column = fields.split_off(..width).expect("the widths add up to the fields");
+                let stride: usize = column.iter().map(|(scalar, _)| scalar.size()).sum();
+                let first = column_start + (records.start * stride) as u64;
+                source.fill(first..first + (records.len() * stride) as u64, buffer)?;
+                let mut offset = 0;
+                for (scalar, role) in column {
+                    self.store(*scalar, role, order, buffer[offset..].chunks_mut(stride), points, attributes);
+                    offset += scalar.size();
                 }
-                Ok(())
-            },
-        )
+                column_start += count * stride as u64;
+            }
+            Ok(())
+        })
     }
 
     /// Puts one field of a run of records in its place. Each of `values` starts with the field.
@@ -147,57 +141,4 @@ impl Layout {
 pub(crate) enum Order {
     Little,
     Big,
-}
-
-/// The numbers of records in pieces of about one block each.
-pub(crate) fn even_pieces(records: usize, stride: usize) -> Vec<usize> {
-    let step = (BLOCK / stride.max(1)).max(1);
-    (0..records).step_by(step).map(|first| step.min(records - first)).collect()
-}
-
-/// Builds a scan on all threads from `pieces` of so many records each, as far as `source` wants them. `fill` gets a
-/// piece's index, its records, a scratch buffer, and its shares of the points and of the attribute bytes.
-/// The error of the earliest piece wins.
-pub(crate) fn decode(
-    source: &Source,
-    attributes: &Attributes,
-    pieces: &[usize],
-    fill: impl Fn(usize, Range<usize>, &mut Vec<u8>, &mut [DVec3], &mut [u8]) -> Result<()> + Sync,
-) -> Result<Scan> {
-    let mut attributes = attributes.clone();
-    let pieces = source.wanted(pieces);
-    let (count, stride) = (pieces.iter().map(|(_, records)| records.len()).sum::<usize>(), attributes.stride());
-    let mut points = zeroed(count)?;
-    attributes.bytes = zeroed(count.saturating_mul(stride))?;
-    let (mut points_left, mut bytes_left) = (points.as_mut_slice(), attributes.bytes.as_mut_slice());
-    let mut shares = Vec::with_capacity(pieces.len());
-    for (piece, records) in pieces {
-        let len = records.len();
-        let share = points_left.split_off_mut(..len).zip(bytes_left.split_off_mut(..len * stride));
-        shares.push((piece, records, share.expect("room for every piece")));
-    }
-    let outcomes = shares
-        .into_par_iter()
-        .map_init(Vec::new, |buffer, (piece, records, share)| fill(piece, records, buffer, share.0, share.1));
-    outcomes.find_map_first(Result::err).map_or(Ok(()), Err)?;
-    Ok(Scan { attributes, ..Scan::from(points) })
-}
-
-/// Hands `sink` the binary form of `count` records, in order and in runs, which `encode` makes on all threads.
-pub(crate) fn encode(
-    count: usize,
-    stride: usize,
-    encode: impl Fn(usize, &mut [u8]) + Sync,
-    mut sink: impl FnMut(&[u8]) -> std::io::Result<()>,
-) -> std::io::Result<()> {
-    // Many LAZ chunks long, so that compression keeps all threads busy.
-    const RUN_BYTES: usize = 1 << 24;
-    let (run, mut buffer) = ((RUN_BYTES / stride).max(1), Vec::new());
-    for first in (0..count).step_by(run) {
-        buffer.clear();
-        buffer.resize(run.min(count - first) * stride, 0);
-        buffer.par_chunks_mut(stride).enumerate().for_each(|(index, record)| encode(first + index, record));
-        sink(&buffer)?;
-    }
-    Ok(())
 }

@@ -7,7 +7,8 @@ use rayon::prelude::*;
 
 use crate::error::{Cause, Result, bail, quoted};
 use crate::number::next_number;
-use crate::records::{Layout, Role, decode};
+use crate::pieces::decode;
+use crate::records::{Layout, Role};
 use crate::source::{BLOCK, LONGEST_TEXT, Source};
 use crate::{Attributes, Scan};
 
@@ -155,7 +156,7 @@ impl<'a> Rows<'a> {
 
 /// Parses numbers with blanks between them into a point and its attribute `record`.
 #[inline]
-pub(crate) fn parse_fields(line: &[u8], fields: &[(crate::Scalar, Role)], record: &mut [u8]) -> Result<DVec3, String> {
+fn parse_fields(line: &[u8], fields: &[(crate::Scalar, Role)], record: &mut [u8]) -> Result<DVec3, String> {
     let (mut point, mut rest) = (DVec3::ZERO, line);
     for (_, role) in fields {
         let Some(value) = next_number(&mut rest)? else {
@@ -166,20 +167,9 @@ pub(crate) fn parse_fields(line: &[u8], fields: &[(crate::Scalar, Role)], record
     Ok(point)
 }
 
-impl Role {
-    /// Puts a field's value where it belongs.
-    #[inline]
-    pub(crate) fn assign(&self, value: f64, point: &mut DVec3, record: &mut [u8]) {
-        match self {
-            Role::Coordinate(axis) => point[*axis] = value,
-            Role::Attribute(field) => field.put(value, record),
-            Role::Skipped => {}
-        }
-    }
-}
-
 /// The offset just past the first line break at or after `from`, or the end of the file.
 fn line_end(source: &Source, from: u64) -> Result<u64> {
+    /// A few lines of numbers, so that one read mostly finds a break.
     const STEP: usize = 512;
     let mut buffer = Vec::new();
     for start in (from..source.len()).step_by(STEP) {

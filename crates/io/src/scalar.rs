@@ -31,7 +31,7 @@ macro_rules! with_type {
 
 impl Scalar {
     /// The type with NumPy's kind letter (`i`, `u` or `f`, in either case) and that many bytes.
-    pub fn from_kind(kind: u8, size: usize) -> Option<Self> {
+    pub(crate) fn from_kind(kind: u8, size: usize) -> Option<Self> {
         let types: &[Self] = match kind.to_ascii_lowercase() {
             b'i' => &[Self::I8, Self::I16, Self::I32, Self::I64],
             b'u' => &[Self::U8, Self::U16, Self::U32, Self::U64],
@@ -39,6 +39,15 @@ impl Scalar {
             _ => &[],
         };
         types.iter().copied().find(|scalar| scalar.size() == size)
+    }
+
+    /// The type that NumPy calls `code` after the byte order, such as `f8`. A boolean is a byte.
+    pub fn from_code(code: &str) -> Option<Self> {
+        match *code.as_bytes() {
+            [b'b', b'1'] => Some(Self::U8),
+            [kind @ b'a'..=b'z', size @ b'1'..=b'8'] => Self::from_kind(kind, (size - b'0').into()),
+            _ => None,
+        }
     }
 
     /// NumPy's name for it in little-endian order, such as `<f8`.

@@ -11,6 +11,8 @@ use crate::error::{Result, bail};
 
 /// Work is shared out in pieces of about this many bytes, which stay in a core's cache.
 pub(crate) const BLOCK: usize = 1 << 18;
+/// So many bytes at either end of a file are enough to tell its format, or whether it is cut short.
+pub(crate) const GLIMPSE: usize = 4096;
 /// No header and no line of text may be longer.
 pub(crate) const LONGEST_TEXT: usize = 1 << 20;
 
@@ -120,6 +122,12 @@ impl Source {
     /// The first `len` bytes, or all if there are fewer.
     pub fn head(&self, len: usize) -> Result<Vec<u8>> {
         self.bytes(0, self.len().min(len as u64))
+    }
+
+    /// The last `len` bytes, or all if there are fewer.
+    pub fn tail(&self, len: usize) -> Result<Vec<u8>> {
+        let len = self.len().min(len as u64);
+        self.bytes(self.len() - len, len)
     }
 
     pub fn reader(&self, start: u64) -> BufReader<SizeCursor<&Self>> {

@@ -102,7 +102,7 @@ def take_apart(cloud: Cloud) -> _Parts:
         layout = cloud.attributes.dtype
         if layout.names is None:
             raise TypeError("the attributes must be a structured array, with a name for each field")
-        fields = [(name, layout[name].newbyteorder("<").str.replace("b1", "u1")) for name in layout.names]
+        fields = [(name, layout[name].newbyteorder("<").str) for name in layout.names]
         records = np.ascontiguousarray(cloud.attributes, fields).view(np.uint8).ravel()
     details: _Details = {
         "fields": fields,

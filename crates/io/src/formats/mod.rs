@@ -15,7 +15,7 @@ pub(crate) mod xyz;
 use std::path::Path;
 
 use crate::error::{Result, bail};
-use crate::source::Source;
+use crate::source::{GLIMPSE, Source};
 use crate::{Keep, Scan};
 
 /// A format that clouds are read from.
@@ -48,7 +48,7 @@ pub fn extensions() -> impl Iterator<Item = &'static str> {
 
 /// The format of a file: by its content, then by its extension. Any other text is tried as columns of numbers.
 pub(crate) fn identify(name: &Path, source: &Source) -> Result<&'static Format> {
-    let head = source.head(4096)?;
+    let head = source.head(GLIMPSE)?;
     let extension = name.extension().unwrap_or_default();
     let named = |format: &&Format| format.extensions.iter().any(|known| extension.eq_ignore_ascii_case(known));
     match FORMATS.iter().find(|format| (format.recognises)(&head, source.len())).or(FORMATS.iter().find(named)) {

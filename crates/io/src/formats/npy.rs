@@ -52,12 +52,8 @@ fn read(source: &Source, keep: Keep) -> Result<Scan> {
         let name = |column: usize| {
             ["x", "y", "z"].get(column).map_or(format!("column_{}", column + 1), |name| name.to_string())
         };
-        (
-            (0..columns as usize).map(|column| (name(column), scalar)).collect(),
-            order.unwrap_or(Order::Little),
-            points,
-            by_column,
-        )
+        let fields = (0..columns as usize).map(|column| (name(column), scalar)).collect();
+        (fields, order.unwrap_or(Order::Little), points, by_column)
     };
     let (layout, start) = (Layout::new(&fields, keep)?, header_start + header_len);
     if by_column {
@@ -88,16 +84,12 @@ fn named_fields(list: &str) -> Result<(Named, Order)> {
 
 /// The type with a code such as `<f8`, and its byte order if it has one.
 fn scalar(code: &str) -> Result<(Scalar, Option<Order>)> {
-    let (order, scalar) = match *code.as_bytes() {
-        [order, b'b', b'1'] => (order, Some(Scalar::U8)),
-        [order, kind, size @ b'1'..=b'8'] if kind.is_ascii_lowercase() => {
-            (order, Scalar::from_kind(kind, (size - b'0').into()))
-        }
-        _ => (0, None),
-    };
-    let scalar =
-        scalar.ok_or_else(|| format!("the type {} is not a whole number, float32 or float64", quoted(code)))?;
-    Ok((scalar, (order != b'|').then_some(if order == b'>' { Order::Big } else { Order::Little })))
+    match code.split_at_checked(1).and_then(|(order, rest)| Some((order, Scalar::from_code(rest)?))) {
+        Some(("|", scalar)) => Ok((scalar, None)),
+        Some((">", scalar)) => Ok((scalar, Some(Order::Big))),
+        Some((_, scalar)) => Ok((scalar, Some(Order::Little))),
+        None => bail!("the type {} is not a whole number, float32 or float64", quoted(code)),
+    }
 }
 
 /// Writes a table whose fields are all of one type as an array: a vector if there is one field, otherwise a matrix.
@@ -129,6 +121,6 @@ pub fn write_matrix(
 pub fn write_header(out: &mut dyn Write, scalar: Scalar, records: usize, columns: usize) -> io::Result<()> {
     let shape = if columns == 1 { format!("{records},") } else { format!("{records}, {columns}") };
     let header = format!("{{'descr': '{}', 'fortran_order': False, 'shape': ({shape}), }}", scalar.code());
-    // Padded so that the data starts at byte 128.
+    // Version 1.0, with a header padded to 118 bytes so that the data starts at byte 128.
     out.write_all(&[MAGIC, &[1, 0, 118, 0], format!("{header:117}\n").as_bytes()].concat())
 }

@@ -17,6 +17,8 @@ pub(crate) const FORMAT: Format = Format { name: "PCD", extensions: &["pcd"], re
 
 /// LZF spends at least three bytes on a match of at most 264.
 const LZF_BEST_RATIO: u64 = 88;
+/// A header is about a dozen short lines, so this leaves room for many fields and comments.
+const LONGEST_HEADER: usize = 1 << 16;
 
 fn recognises(head: &[u8], _: u64) -> bool {
     let starts = |keyword: &[u8]| lines(head).any(|(line, _)| line.starts_with(keyword));
@@ -86,7 +88,7 @@ impl<'a> Header<'a> {
 }
 
 fn read(source: &Source, keep: Keep) -> Result<Scan> {
-    let head = source.head(1 << 16)?;
+    let head = source.head(LONGEST_HEADER)?;
     let (header, start) = Header::parse(&head)?;
     let start = start.min(source.len());
     let (mut fields, widths) = header.fields()?;

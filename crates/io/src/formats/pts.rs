@@ -4,16 +4,17 @@ use super::{Format, xyz};
 use crate::error::Result;
 use crate::number::count;
 use crate::rows::{Rows, lines};
-use crate::source::Source;
+use crate::source::{GLIMPSE, Source};
 use crate::{Keep, Scan};
 
 pub(crate) const FORMAT: Format = Format { name: "PTS", extensions: &["pts"], recognises: |_, _| false, read };
 
 fn read(source: &Source, keep: Keep) -> Result<Scan> {
-    let head = source.head(4096)?;
-    match lines(&head).find(|(line, _)| xyz::is_row(line)).map(|(line, _)| count(line)) {
-        Some(Ok(_)) => {}
-        _ => return (xyz::FORMAT.read)(source, keep),
+    let head = source.head(GLIMPSE)?;
+    let starts_with_count =
+        lines(&head).find(|(line, _)| xyz::is_row(line)).is_some_and(|(line, _)| count(line).is_ok());
+    if !starts_with_count {
+        return (xyz::FORMAT.read)(source, keep);
     }
     let rows = Rows::index(source, 0, &xyz::is_row)?;
     let (mut ranges, mut next) = (Vec::new(), 0);

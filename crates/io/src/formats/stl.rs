@@ -7,9 +7,9 @@ use glam::DVec3;
 use super::Format;
 use crate::error::Result;
 use crate::number::{numbers, words};
-use crate::records::{decode, even_pieces};
+use crate::pieces::{decode, even_pieces};
 use crate::rows::{Rows, error_at, lines};
-use crate::source::{ALL, Source};
+use crate::source::{ALL, GLIMPSE, Source};
 use crate::{Attributes, Keep, Scalar, Scan};
 
 pub(crate) const FORMAT: Format = Format {
@@ -44,7 +44,7 @@ fn is_text(head: &[u8]) -> bool {
 fn read(source: &Source, _: Keep) -> Result<Scan> {
     // Repeats can be told only among all corners.
     let source = &source.within(ALL);
-    let mut scan = if is_text(&source.head(4096)?) { read_text(source)? } else { read_binary(source)? };
+    let mut scan = if is_text(&source.head(GLIMPSE)?) { read_text(source)? } else { read_binary(source)? };
     let mut seen = HashSet::new();
     // Adding zero makes -0 the same as 0.
     scan.cloud.points.retain(|&corner| seen.insert((corner + 0.0).to_array().map(f64::to_bits)));
@@ -52,8 +52,7 @@ fn read(source: &Source, _: Keep) -> Result<Scan> {
 }
 
 fn read_text(source: &Source) -> Result<Scan> {
-    let tail_len = source.len().min(4096);
-    let tail = source.bytes(source.len() - tail_len, tail_len)?;
+    let tail = source.tail(GLIMPSE)?;
     if !lines(&tail).last().is_some_and(|(line, _)| starts_with(line, b"endsolid") || starts_with(line, b"end solid")) {
         return Err(error_at(source, source.len() - 1, "truncated: the file ends here, without `endsolid`"));
     }

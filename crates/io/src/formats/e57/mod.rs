@@ -14,18 +14,20 @@ use self::pages::Pages;
 use self::setup::Setup;
 use super::Format;
 use crate::error::{Result, bail};
-use crate::records::decode;
+use crate::pieces::decode;
 use crate::source::Source;
 use crate::{Attributes, Keep, Scalar, Scan, crs};
 
 pub(crate) const FORMAT: Format =
     Format { name: "E57", extensions: &["e57"], recognises: |head, _| head.starts_with(b"ASTM-E57"), read };
 
+/// The bytes of the header, which has the file's length at byte 16 and the offset of the XML at byte 24.
+const HEADER: u64 = 48;
 /// The records that one thread decodes at a time: several packets' worth, which still stay in its cache.
 const PIECE: u64 = 1 << 14;
 
 fn read(source: &Source, keep: Keep) -> Result<Scan> {
-    let header = source.bytes(0, 48)?;
+    let header = source.bytes(0, HEADER)?;
     if !(FORMAT.recognises)(&header, 0) {
         bail!("not an E57 file: it does not start with `ASTM-E57`");
     }

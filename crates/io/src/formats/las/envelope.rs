@@ -16,6 +16,8 @@ pub(super) const WKT: Key = ("LASF_Projection", 2112);
 pub(super) const GEO_KEYS: Key = ("LASF_Projection", 34735);
 const WAVEFORMS: Key = ("LASF_Spec", 65535);
 
+/// The size of the header in LAS 1.0, which later versions add to. It states its own size at byte 94.
+const LEAST_HEADER: u64 = 227;
 /// The bits of the point format that mark it as compressed.
 const COMPRESSED: u8 = 0b1100_0000;
 
@@ -36,27 +38,26 @@ impl Envelope {
         if source.head(4)? != b"LASF" {
             bail!("not a LAS file: it does not start with `LASF`");
         }
-        source.require(0, 227, 1, "bytes of header")?;
+        source.require(0, LEAST_HEADER, 1, "bytes of header")?;
         let header_size = Scalar::U16.get(&source.bytes(94, 2)?) as u64;
         source.require(0, header_size, 1, "bytes of header")?;
         let header = Header::read_from(source.reader(0)).map_err(|error| format!("the header is damaged: {error}"))?;
         let mut envelope = Self { header, records: Vec::new() };
         let (format, start) = (envelope.format(), u64::from(envelope.header.offset_to_point_data));
-        match slots::standard_size(format) {
-            None => bail!("byte 104: point format {format} is not one of 0 to 10"),
-            Some(size) if envelope.stride() < size => {
-                bail!("byte 105: records of point format {format} need {size} bytes")
-            }
-            Some(_) if start < header_size => bail!("byte 96: the points start inside the header"),
-            Some(_)
-                if !envelope.scale().is_finite()
-                    || envelope.scale().cmpeq(DVec3::ZERO).any()
-                    || !envelope.offset().is_finite() =>
-            {
-                bail!("byte 131: the scale {} and offset {} make no coordinates", envelope.scale(), envelope.offset())
-            }
-            Some(_) => source.require(0, start, 1, "bytes before the points")?,
+        let (scale, offset) = (envelope.scale(), envelope.offset());
+        let Some(size) = slots::standard_size(format) else {
+            bail!("byte 104: point format {format} is not one of 0 to 10");
         };
+        if envelope.stride() < size {
+            bail!("byte 105: records of point format {format} need {size} bytes");
+        }
+        if start < header_size {
+            bail!("byte 96: the points start inside the header");
+        }
+        if !scale.is_finite() || scale.cmpeq(DVec3::ZERO).any() || !offset.is_finite() {
+            bail!("byte 131: the scale {scale} and offset {offset} make no coordinates");
+        }
+        source.require(0, start, 1, "bytes before the points")?;
         envelope.read_records(source, header_size..start, envelope.header.number_of_variable_length_records, false)?;
         if let Some(extended) = envelope.header.evlr.filter(|extended| extended.number_of_evlrs > 0) {
             if !envelope.is_compressed() {
@@ -69,6 +70,7 @@ impl Envelope {
 
     /// Reads up to `count` records. Writers miscount them, so those that would not fit in `room` are left.
     fn read_records(&mut self, source: &Source, room: std::ops::Range<u64>, count: u32, extended: bool) -> Result<()> {
+        // A record's head has its user id from byte 2, its record id at byte 18, and the length of the rest at byte 20.
         let (length, head_size) = if extended { (Scalar::U64, 60) } else { (Scalar::U16, 54) };
         let mut position = room.start;
         for _ in 0..count {

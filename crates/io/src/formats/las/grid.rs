@@ -9,6 +9,14 @@ use crate::Extent;
 
 /// Rounding may take no more than this share of the size of the bulk of a cloud.
 const COARSEST: f64 = 1e-5;
+/// No step is finer than this share of a coordinate, which double precision still resolves.
+const FINEST: f64 = 1e-14;
+/// The offset is a whole number of millions of steps, so that it reads as a round number.
+const OFFSET_DIGITS: i32 = 6;
+/// A point within this share of a step lies on the grid: far more than the rounding of a coordinate that was read.
+const ON_GRID: f64 = 0.01;
+/// Enough points to measure the bulk by.
+const SAMPLE: usize = 1000;
 
 #[derive(Clone, Copy)]
 pub(super) struct Grid {
@@ -25,11 +33,11 @@ impl Grid {
         }
         let size = (extent.max - extent.min).max_element();
         let magnitude = extent.min.abs().max(extent.max.abs()).max_element();
-        // No finer than double precision resolves at this distance from the origin.
-        let least = (size / f64::from(i32::MAX)).max(magnitude * 1e-14);
+        let least = (size / f64::from(i32::MAX)).max(magnitude * FINEST);
         let exponent = if least > 0.0 { least.log10().ceil() as i32 } else { -3 };
+        // Parsing gives the float nearest to a power of ten, which `powi` does not promise.
         let power = |exponent: i32| format!("1e{exponent}").parse().unwrap_or(f64::NAN);
-        let (scale, round): (f64, f64) = (power(exponent), power(exponent + 6));
+        let (scale, round): (f64, f64) = (power(exponent), power(exponent + OFFSET_DIGITS));
         let bulk = bulk_size(points);
         if !scale.is_normal() || (bulk > 0.0 && scale > COARSEST * bulk && size > bulk / COARSEST.sqrt()) {
             return Err(io::Error::other(format!(
@@ -43,7 +51,7 @@ impl Grid {
     pub fn holds(self, points: &[DVec3]) -> bool {
         points.par_iter().filter(|point| point.is_finite()).all(|&point| {
             let steps = (point - self.offset) / self.scale;
-            steps.abs_diff_eq(DVec3::from(self.integers(point).map(f64::from)), 0.01)
+            steps.abs_diff_eq(DVec3::from(self.integers(point).map(f64::from)), ON_GRID)
         })
     }
 
@@ -61,7 +69,7 @@ impl Grid {
 
 /// The longest side of the box that holds the middle 80% of a sample along each axis.
 fn bulk_size(points: &[DVec3]) -> f64 {
-    let sample = points.iter().step_by(points.len().div_ceil(1000)).filter(|point| point.is_finite());
+    let sample = points.iter().step_by(points.len().div_ceil(SAMPLE)).filter(|point| point.is_finite());
     let side = |axis: usize| {
         let mut values: Vec<f64> = sample.clone().map(|point| point[axis]).collect();
         values.sort_by(f64::total_cmp);

@@ -8,7 +8,7 @@ use laz::{DecompressionSelection, LasZipDecompressor, LazItemType, LazVlr};
 
 use super::envelope::{Envelope, LASZIP};
 use crate::error::{Cause, Result, bail};
-use crate::records::decode;
+use crate::pieces::decode;
 use crate::source::{BLOCK, Source, zeroed};
 use crate::{Attributes, Scalar, Scan};
 
@@ -75,8 +75,10 @@ fn damaged(position: u64, why: impl std::fmt::Display) -> Cause {
 fn chunks(source: &Source, start: u64, vlr: &LazVlr, count: u64) -> Result<Vec<(u64, ChunkTableEntry)>> {
     let offset_at = |position| Ok::<_, Cause>(Scalar::I64.get(&source.bytes(position, 8)?) as u64);
     // A writer that cannot seek puts the table's offset at the very end.
-    let table =
-        Some(offset_at(start)?).filter(|&table| table > start).map_or_else(|| offset_at(source.len() - 8), Ok)?;
+    let table = match offset_at(start)? {
+        table if table > start => table,
+        _ => offset_at(source.len() - 8)?,
+    };
     let declared = Scalar::U32.get(&source.bytes(table, 8)?[4..]) as u64;
     if declared > table.saturating_sub(start) {
         bail!("byte {table}: the table of compressed chunks is damaged");
@@ -134,8 +136,8 @@ fn read_stream(
     let (mut points, mut attributes, mut records) = (Vec::new(), attributes.clone(), Vec::new());
     // Memory grows with the points that are really there, whatever the header promises.
     while (points.len() as u64) < envelope.count() {
-        let (first, len) =
-            (points.len(), (envelope.count() - points.len() as u64).min((BLOCK / stride) as u64) as usize);
+        let first = points.len();
+        let len = (envelope.count() - first as u64).min((BLOCK / stride) as u64) as usize;
         records.resize(len * stride, 0);
         if let Err(why) = decoder.decompress_many(&mut records) {
             return Err(damaged(decoder.get_mut().stream_position()?, why));

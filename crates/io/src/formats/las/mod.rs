@@ -3,6 +3,7 @@
 mod envelope;
 mod grid;
 mod laz;
+mod plan;
 mod slots;
 mod write;
 
@@ -12,7 +13,8 @@ pub(crate) use self::envelope::Envelope;
 pub use self::write::{write_las, write_las_batches, write_laz, write_laz_batches};
 use super::Format;
 use crate::error::Result;
-use crate::records::{check_field_count, decode, even_pieces};
+use crate::pieces::{decode, even_pieces};
+use crate::records::check_field_count;
 use crate::source::Source;
 use crate::{Attributes, Keep, Scan};
 
@@ -27,7 +29,7 @@ fn read(source: &Source, keep: Keep) -> Result<Scan> {
     let (stride, scale, offset) = (envelope.stride(), envelope.scale(), envelope.offset());
     let unpack = |records: &[u8], points: &mut [DVec3], bytes: &mut [u8]| {
         for (point, record) in points.iter_mut().zip(records.chunks_exact(stride)) {
-            let integers = record[..12].as_chunks().0;
+            let integers = record[..slots::COORDINATES].as_chunks().0;
             *point = DVec3::from([0, 1, 2].map(|axis| f64::from(i32::from_le_bytes(integers[axis])))) * scale + offset;
         }
         for (slot, field) in slots.iter().zip(attributes.fields()) {
@@ -40,16 +42,12 @@ fn read(source: &Source, keep: Keep) -> Result<Scan> {
     } else {
         let start = u64::from(envelope.header.offset_to_point_data);
         envelope.check_room(source)?;
-        decode(
-            source,
-            &attributes,
-            &even_pieces(envelope.count() as usize, stride),
-            |_, records, buffer, points, bytes| {
-                source.fill(start + (records.start * stride) as u64..start + (records.end * stride) as u64, buffer)?;
-                unpack(buffer, points, bytes);
-                Ok(())
-            },
-        )?
+        let pieces = even_pieces(envelope.count() as usize, stride);
+        decode(source, &attributes, &pieces, |_, records, buffer, points, bytes| {
+            source.fill(start + (records.start * stride) as u64..start + (records.end * stride) as u64, buffer)?;
+            unpack(buffer, points, bytes);
+            Ok(())
+        })?
     };
     envelope.annotate(&mut scan);
     scan.las = Some(envelope.into());

@@ -5,10 +5,13 @@ use rayon::prelude::*;
 use crate::Scalar::{self, *};
 use crate::{Attributes, Field};
 
-/// The size of one field's description in the extra-bytes record.
+/// The bytes of x, y and z, with which every record starts.
+pub(super) const COORDINATES: usize = 3 * size_of::<i32>();
+/// The size of one field's description in the extra-bytes record. It has the type at byte 2, options at 3, the name
+/// from 4 to 36, scales from 112 and shifts from 136.
 pub(super) const DESCRIPTOR: usize = 192;
 /// The types of extra bytes, from code 1 on. Codes 11 to 30 are pairs and triples of them.
-pub(super) const EXTRA_TYPES: [Scalar; 10] = [U8, I8, U16, I16, U32, I32, U64, I64, F32, F64];
+const EXTRA_TYPES: [Scalar; 10] = [U8, I8, U16, I16, U32, I32, U64, I64, F32, F64];
 
 /// One attribute's place in a record.
 #[derive(Clone, Debug)]
@@ -38,6 +41,14 @@ impl Slot {
     /// The type of the attribute's values.
     pub fn value_type(&self) -> Scalar {
         if matches!(self.coding, Coding::Scaled { .. }) { F64 } else { self.scalar }
+    }
+
+    /// Its description as plain extra bytes.
+    pub fn descriptor(&self) -> [u8; DESCRIPTOR] {
+        let mut descriptor = [0; DESCRIPTOR];
+        descriptor[2] = 1 + EXTRA_TYPES.iter().take_while(|&&scalar| scalar != self.scalar).count() as u8;
+        descriptor[4..36].copy_from_slice(&padded::<32>(&self.name));
+        descriptor
     }
 
     /// Decodes the stored value at the start of each source into the start of its target.
@@ -128,7 +139,7 @@ const POINT_FORMATS: [&[&[Part]]; 11] = [
 
 /// The fields that a point format defines, after the coordinates.
 pub(super) fn standard(format: u8) -> Vec<Slot> {
-    let mut bit = 8 * 12;
+    let mut bit = 8 * COORDINATES;
     let parts = POINT_FORMATS.get(usize::from(format)).copied().unwrap_or_default().concat();
     let slot = |(name, scalar, count): Part| {
         let coding = if count == 0 { Coding::Plain } else { Coding::Bits { first: (bit % 8) as u8, count } };
@@ -188,4 +199,10 @@ pub(super) fn all(format: u8, stride: usize, descriptors: &[u8]) -> Vec<Slot> {
 /// Text that is padded with zeros.
 pub(super) fn text(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes.split(|&byte| byte == 0).next().unwrap_or_default()).into_owned()
+}
+
+/// As much of a text as fits, padded with zeros.
+pub(super) fn padded<const N: usize>(text: &str) -> [u8; N] {
+    let text = &text.as_bytes()[..text.floor_char_boundary(N)];
+    std::array::from_fn(|index| text.get(index).copied().unwrap_or(0))
 }

@@ -2,7 +2,7 @@ use crate::error::{Result, bail, quoted};
 use crate::number::{count, words};
 use crate::records::Order;
 use crate::rows::{error_at, lines};
-use crate::source::{LONGEST_TEXT, Source};
+use crate::source::{GLIMPSE, LONGEST_TEXT, Source};
 use crate::{Scalar, Scan, crs};
 
 /// The names of each type. The first is the one to write.
@@ -61,7 +61,7 @@ impl Element {
 impl Header {
     pub fn read(source: &Source) -> Result<Self> {
         // Nearly every header fits the first, quicker, try.
-        for len in [4096, LONGEST_TEXT] {
+        for len in [GLIMPSE, LONGEST_TEXT] {
             if let Some(header) = Self::parse(source, &source.head(len)?)? {
                 return Ok(header);
             }
@@ -96,27 +96,30 @@ impl Header {
             Some((scalar, _)) => Ok(*scalar),
             None => Err(format!("unknown property type {}", quoted(name))),
         };
-        let property = match lower.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        match lower.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+            ["format", "ascii", ..] => self.order = None,
+            ["format", "binary_little_endian", ..] => self.order = Some(Order::Little),
+            ["format", "binary_big_endian", ..] => self.order = Some(Order::Big),
+            ["element", name, number] => {
+                self.elements.push(Element { name: name.into(), count: count(number.as_bytes())?, properties: vec![] });
+            }
             ["property", "list", length, item, _, ..] => {
-                Property { name: words[4..].join(" "), scalar: scalar(item)?, length: Some(scalar(length)?) }
+                self.add(Property {
+                    name: words[4..].join(" "),
+                    scalar: scalar(item)?,
+                    length: Some(scalar(length)?),
+                })?;
             }
-            ["property", kind, _, ..] => Property { name: words[2..].join(" "), scalar: scalar(kind)?, length: None },
-            ref other => {
-                match *other {
-                    ["format", "ascii", ..] => self.order = None,
-                    ["format", "binary_little_endian", ..] => self.order = Some(Order::Little),
-                    ["format", "binary_big_endian", ..] => self.order = Some(Order::Big),
-                    ["element", name, number] => self.elements.push(Element {
-                        name: name.into(),
-                        count: count(number.as_bytes())?,
-                        properties: vec![],
-                    }),
-                    ["format" | "element" | "property", ..] => bail!("cannot understand {}", quoted(line)),
-                    _ => self.comments.push(words.join(" ")),
-                }
-                return Ok(());
+            ["property", kind, _, ..] => {
+                self.add(Property { name: words[2..].join(" "), scalar: scalar(kind)?, length: None })?;
             }
-        };
+            ["format" | "element" | "property", ..] => bail!("cannot understand {}", quoted(line)),
+            _ => self.comments.push(words.join(" ")),
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, property: Property) -> Result<(), String> {
         self.elements.last_mut().ok_or("a property comes before any element")?.properties.push(property);
         Ok(())
     }

@@ -3,11 +3,13 @@ use std::io::{self, Write};
 use super::header::type_name;
 use crate::attributes::{COLOURS, NORMALS, SCALAR_PREFIX};
 use crate::batches::Specimen;
-use crate::records::encode;
+use crate::pieces::encode;
 use crate::{Attributes, Batches, Field, Scalar, Scan};
 
 /// Open3D and CloudCompare refuse a header with a longer line.
 const LONGEST_COMMENT: usize = 1000;
+/// The bytes of x, y and z.
+const POINT: usize = 3 * size_of::<f64>();
 
 /// Writes a scan as binary PLY: every record in order, in double precision, with its attributes and then those of
 /// `added`, which replace any of the same name. Added fields other than normals and colours get the prefix `scalar_`.
@@ -51,7 +53,7 @@ fn write_like(
     batches(&mut |scan, added| {
         let points = &scan.cloud.points;
         let record = |index: usize, bytes: &mut [u8]| {
-            let (point, rest) = bytes.split_at_mut(24);
+            let (point, rest) = bytes.split_at_mut(POINT);
             point.copy_from_slice(points[index].to_array().map(f64::to_le_bytes).as_flattened());
             for Column { is_added, from, to, gain } in &columns {
                 let table = if *is_added { added } else { &scan.attributes };
@@ -61,7 +63,7 @@ fn write_like(
                 }
             }
         };
-        encode(points.len(), 24 + layout.stride(), record, |bytes| out.write_all(bytes))
+        encode(points.len(), POINT + layout.stride(), record, |bytes| out.write_all(bytes))
     })
 }
 

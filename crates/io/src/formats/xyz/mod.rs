@@ -2,6 +2,8 @@
 
 mod columns;
 mod dialect;
+mod header;
+mod values;
 mod write;
 
 use std::ops::Range;
@@ -16,7 +18,7 @@ use crate::error::{Result, bail, quoted};
 use crate::number::{count, starts_with_spreadsheet_error};
 use crate::records::{Layout, Role};
 use crate::rows::{Rows, TOO_LONG, error_at, lines};
-use crate::source::{LONGEST_TEXT, Source};
+use crate::source::{GLIMPSE, LONGEST_TEXT, Source};
 use crate::{Keep, Scan};
 
 pub(crate) const FORMAT: Format = Format {
@@ -139,17 +141,13 @@ impl Table {
 
     /// Refuses a file that ends within a row.
     pub fn check_end(&self, source: &Source) -> Result<()> {
-        let tail_len = source.len().min(4096);
-        let tail = source.bytes(source.len() - tail_len, tail_len)?;
+        let tail = source.tail(GLIMPSE)?;
         if let Some((last, end)) = lines(&tail).last()
             && end == tail.len()
             && self.is_cut_short(last)
         {
-            return Err(error_at(
-                source,
-                source.len(),
-                format!("truncated: the file ends within the row {}", quoted(last)),
-            ));
+            let message = format!("truncated: the file ends within the row {}", quoted(last));
+            return Err(error_at(source, source.len(), message));
         }
         Ok(())
     }
