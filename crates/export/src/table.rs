@@ -2,16 +2,21 @@
 
 use std::io::{self, Write};
 
-use gaussmap_core::{Boundary, Kind, Model, Relation, Shape, Surface};
-use glam::{DVec2, DVec3, Vec2};
+use gaussmap_core::{Kind, Model, Relation, Shape, Surface};
+use gaussmap_outline::length_and_width;
+use glam::{DVec2, DVec3};
 use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::Unit;
 use crate::number::{Rounding, significant};
 
-/// A plane's rectangle is tried along this many of its longest edges.
-const EDGES_TRIED: usize = 8;
+/// Lengths are written to this share of a shape's RMS, but no finer than this share of its size.
+const OF_RMS: f64 = 1e-3;
+const OF_SIZE: f64 = 1e-9;
+/// The steps of an angle in degrees and of a unit vector, which are both far below the errors of a scan.
+const ANGLE_STEP: f64 = 1e-4;
+const DIRECTION_STEP: f64 = 1e-8;
 
 /// A figure, or a word of our own. Nothing that a user wrote becomes a cell.
 #[derive(Clone, Copy, Serialize)]
@@ -105,8 +110,10 @@ pub fn rows(model: &Model) -> Vec<Vec<Cell>> {
         }
     }
     let row = |(shape, families): (&Shape, _)| {
-        let rectangle = shape.boundary.as_ref().filter(|_| shape.surface.kind() == Kind::Plane).and_then(rectangle);
-        let lengths = Rounding::to(shape.rms / 1000.0).coarser(Rounding::to(1e-9 * shape.area.unwrap_or(0.0).sqrt()));
+        let rectangle =
+            shape.boundary.as_ref().filter(|_| shape.surface.kind() == Kind::Plane).and_then(length_and_width);
+        let lengths =
+            Rounding::to(OF_RMS * shape.rms).coarser(Rounding::to(OF_SIZE * shape.area.unwrap_or(0.0).sqrt()));
         let facts = Facts { shape, families, unit: Unit::of(model), rectangle, lengths };
         COLUMNS.iter().map(|(_, cell)| cell(&facts)).collect()
     };
@@ -119,7 +126,7 @@ impl Facts<'_> {
     }
 
     fn direction(&self, axis: usize) -> Cell {
-        number(self.shape.surface.direction().map(|direction| Rounding::to(1e-8).apply(direction[axis])))
+        number(self.shape.surface.direction().map(|direction| Rounding::to(DIRECTION_STEP).apply(direction[axis])))
     }
 
     fn end(&self, end: usize, axis: usize) -> Cell {
@@ -151,6 +158,7 @@ impl Facts<'_> {
         let direction = self.shape.surface.direction()?;
         let upward = if direction.z < 0.0 { -direction } else { direction };
         let from_vertical = upward.truncate().length().atan2(upward.z).to_degrees();
+        // Adding zero makes -0 the same as 0, so that a direction straight up or down has the bearing 0.
         let bearing = |way: DVec3| (way.x + 0.0).atan2(way.y + 0.0).to_degrees().rem_euclid(360.0);
         Some(match self.shape.surface.kind() {
             Kind::Cylinder | Kind::Cone => (90.0 - from_vertical, bearing(-upward)),
@@ -168,21 +176,5 @@ fn digits(value: Option<f64>, digits: i32) -> Cell {
 }
 
 fn angle(degrees: Option<f64>) -> Cell {
-    number(degrees.map(|degrees| Rounding::to(1e-4).apply(degrees)))
-}
-
-/// The long and the short side of a small rectangle round a flat boundary.
-fn rectangle(boundary: &Boundary) -> Option<DVec2> {
-    let corners = |ring: &[[f32; 2]]| ring.iter().map(|&corner| Vec2::from(corner).as_dvec2()).collect::<Vec<_>>();
-    let rings: Vec<_> = boundary.patches.iter().map(|patch| corners(&patch.outer)).collect();
-    let mut edges: Vec<_> =
-        rings.iter().flat_map(|ring| ring.iter().zip(ring.iter().cycle().skip(1))).map(|(a, b)| b - a).collect();
-    edges.sort_by(|a, b| b.length_squared().total_cmp(&a.length_squared()));
-    let sides = |along: DVec2| {
-        let turned = || rings.iter().flatten().map(|corner| DVec2::new(along.dot(*corner), along.perp_dot(*corner)));
-        turned().fold(DVec2::MIN, DVec2::max) - turned().fold(DVec2::MAX, DVec2::min)
-    };
-    let directions = edges.iter().take(EDGES_TRIED).filter_map(|edge| edge.try_normalize()).chain([DVec2::X]);
-    let least = directions.map(sides).min_by(|a, b| a.element_product().total_cmp(&b.element_product()))?;
-    Some(DVec2::new(least.max_element(), least.min_element()))
+    number(degrees.map(|degrees| Rounding::to(ANGLE_STEP).apply(degrees)))
 }

@@ -129,13 +129,3 @@ impl Chart {
         }
     }
 }
-
-/// A corner of a ring, in double precision.
-pub(crate) fn widen(corner: &[f32; 2]) -> DVec2 {
-    DVec2::from(corner.map(f64::from))
-}
-
-/// Each item of a closed sequence, with the next.
-pub(crate) fn edges<T>(ring: &[T]) -> impl Iterator<Item = (&T, &T)> {
-    ring.iter().zip(ring.iter().cycle().skip(1))
-}

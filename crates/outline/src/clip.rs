@@ -8,8 +8,9 @@ use i_overlay::core::overlay_rule::OverlayRule;
 use i_overlay::core::solver::Solver;
 use i_overlay::i_float::int::point::IntPoint;
 
-use crate::chart::{TURN, widen};
-use crate::footprint::{Footprint, signed_area};
+use crate::chart::TURN;
+use crate::footprint::{Footprint, SIZEABLE};
+use crate::planar::{signed_area, widen};
 
 /// Corners are rounded to this many binary digits, which an `f32` holds exactly, so valid polygons stay valid.
 const DIGITS: f64 = 22.0;
@@ -31,6 +32,7 @@ pub fn patches(own: &Footprint, mut rings: Vec<Vec<DVec2>>) -> Vec<Patch> {
     }
     let [low, high] = own.raster.bounds;
     let magnitude = low.abs().max(high.abs()).max_element();
+    // Points in a line get a strip: wide enough to see, to outlast the rounding of its corners, and to hold the noise.
     let least_width = (1e-3 * low.distance(high)).max(1e-5 * magnitude).max(own.noise).max(1e-12);
     let margin = (least_width - (high - low)).max(DVec2::ZERO) / 2.0;
     untangle(own, &[rectangle(low - margin, high + margin)])
@@ -72,7 +74,7 @@ fn untangle(own: &Footprint, rings: &[Vec<DVec2>]) -> Vec<Patch> {
         .collect();
     patches.sort_by(|a, b| area(&b.outer).total_cmp(&area(&a.outer)));
     let crumb =
-        patches.first().map_or(0.0, |largest| (CRUMB * own.raster.grain.powi(2)).min(area(&largest.outer) / 20.0));
+        patches.first().map_or(0.0, |largest| (CRUMB * own.raster.grain.powi(2)).min(area(&largest.outer) / SIZEABLE));
     patches.retain(|patch| area(&patch.outer) >= crumb);
     patches.iter_mut().for_each(|patch| patch.holes.retain(|hole| area(hole) >= crumb));
     patches

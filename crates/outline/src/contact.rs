@@ -15,6 +15,8 @@ pub const REACH: f64 = 1.5;
 const CUT: f64 = 0.1;
 /// Points within this many standard deviations of both surfaces may have gone to either.
 const AMBIGUITY: f64 = 2.5;
+/// A neighbour's noise counts up to this many times the shape's own.
+const NOISIEST: f64 = 2.0;
 /// A shallow crease spreads those points over a band. Unless the neighbour's own points lie there too, that moves an
 /// outline by no more than this many slacks.
 const MAX_SPREAD: f64 = 1.5;
@@ -22,6 +24,8 @@ const MAX_SPREAD: f64 = 1.5;
 const SHALLOW: f64 = 0.035;
 /// The same for kinds that often are, where the fitted surfaces cross at random: 12°.
 const NEAR_TANGENT: f64 = 0.2;
+/// The outline's heading at a node is that from this many nodes before it to as many after.
+const HEADING: isize = 2;
 /// Nodes look for neighbours in batches of this many.
 const BATCH: usize = 12;
 
@@ -92,16 +96,16 @@ impl<'a> Neighbourhood<'a> {
 }
 
 fn contact<'a>(own: &Footprint, ring: &[Node], node: usize, neighbour: &'a Footprint) -> Option<Contact<'a>> {
-    let nearby = |step: usize| ring[(node + 2 * ring.len() + step - 2) % ring.len()];
-    let (Node { at, slack }, surface) = (nearby(2), &neighbour.sheet.chart.surface);
+    let nearby = |step: isize| ring[(node as isize + step).rem_euclid(ring.len() as isize) as usize];
+    let (Node { at, slack }, surface) = (nearby(0), &neighbour.sheet.chart.surface);
     let (level, gradient) = Guide::Crease(surface).level(&own.sheet, at);
-    let blur = AMBIGUITY * (own.noise + neighbour.noise.min(2.0 * own.noise));
+    let blur = AMBIGUITY * (own.noise + neighbour.noise.min(NOISIEST * own.noise));
     let slope = gradient.length();
     if level.abs() > REACH * slack * slope + blur {
         return None;
     }
     let step = -gradient * level / (slope * slope);
-    let inward = (nearby(4).at - nearby(0).at).perp_dot(step) > 0.0;
+    let inward = (nearby(HEADING).at - nearby(-HEADING).at).perp_dot(step) > 0.0;
     let mingled = neighbour.raster.covers(neighbour.sheet.place(own.sheet.lift(at).0), 0.0);
     let blur = if mingled { blur / slope } else { (blur / slope).min(blur + MAX_SPREAD * slack) };
     let reach = REACH * slack + blur;
@@ -123,4 +127,31 @@ fn contact<'a>(own: &Footprint, ring: &[Node], node: usize, neighbour: &'a Footp
         along: gradient.perp() / slope,
         closeness: 1.0 - step.length() / reach / 2.0,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use gaussmap_core::{DVec3, Plane, Shape};
+
+    use super::*;
+
+    /// A unit square of points, from the x axis `towards` one side.
+    fn square(id: usize, towards: DVec3) -> Option<Footprint> {
+        let points: Vec<_> =
+            (0..121).map(|i| (DVec3::X * f64::from(i % 11) + towards * f64::from(i / 11)) / 10.0).collect();
+        let plane = Surface::Plane(Plane { point: DVec3::ZERO, normal: DVec3::X.cross(towards) });
+        Footprint::new(&Shape::new(id, plane), &points, &Vec::from_iter(0..121))
+    }
+
+    #[test]
+    fn a_ring_of_very_few_nodes_finds_its_crease() {
+        let footprints = [square(0, DVec3::Y), square(1, DVec3::Z)];
+        let (neighbourhood, floor) = (Neighbourhood::new(&footprints), footprints[0].as_ref().unwrap());
+        let beside_wall = [0.3, 0.5, 0.7].map(|x| Node { at: floor.sheet.place(DVec3::new(x, 0.01, 0.0)), slack: 0.2 });
+        for count in 1..=3 {
+            let contacts = neighbourhood.contacts(floor, &beside_wall[..count]);
+            let found: Vec<_> = contacts.iter().map(|contact| (contact.neighbour.id, contact.node)).collect();
+            assert_eq!(found, Vec::from_iter((0..=count).map(|node| (1, node))));
+        }
+    }
 }

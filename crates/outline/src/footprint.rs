@@ -1,18 +1,21 @@
 //! What one shape's points say about its extent, before its neighbours are consulted.
 
 use gaussmap_core::Shape;
-use glam::{DVec2, DVec3, Vec2};
+use glam::{DVec3, Vec2};
 
-use crate::chart::{TURN, edges};
+use crate::chart::TURN;
+use crate::planar::{edges, signed_area};
 use crate::raster::Raster;
 use crate::sheet::Sheet;
-use crate::trace::{Node, trace};
+use crate::trace::{Node, mean_slack, places, trace};
 
 /// Enough points to place a chart by.
 const SAMPLE: usize = 400;
 /// A hole or an island whose area is below this many squares of its slack is an accident of sampling.
 const SPECK: f64 = 2.5;
-/// But an island with this many nodes is a thin strip.
+/// But no ring is too small to keep if it has one part in this many of the area of the largest.
+pub const SIZEABLE: f64 = 20.0;
+/// And an island with this many nodes is a thin strip.
 const STRIP: usize = 12;
 /// Allowing for the noise takes at most this share of a face's area.
 const MAX_BLEED: f64 = 0.2;
@@ -50,6 +53,7 @@ impl Footprint {
 
         let outline = rings.iter().flatten().map(|node| sheet.lift(node.at).0);
         let (low, high) = outline.chain(sample).fold((first, first), |(low, high), p| (low.min(p), high.max(p)));
+        // The true edge lies within a grain or two of the outermost points, and they within three times their noise.
         let margin = 2.0 * raster.grain + 3.0 * shape.rms;
         let bleed = if sheet.is_flat() { bleed(shape, raster.grain, &rings) } else { 0.0 };
         Some(Self {
@@ -65,25 +69,12 @@ impl Footprint {
     }
 }
 
-/// The signed area of a polygon: positive if it runs anticlockwise.
-pub fn signed_area(corners: &[DVec2]) -> f64 {
-    edges(corners).map(|(a, b)| (a - corners[0]).perp_dot(b - corners[0])).sum::<f64>() / 2.0
-}
-
-pub fn places(nodes: &[Node]) -> Vec<DVec2> {
-    nodes.iter().map(|node| node.at).collect()
-}
-
-pub fn mean_slack(nodes: &[Node]) -> f64 {
-    nodes.iter().map(|node| node.slack).sum::<f64>() / nodes.len() as f64
-}
-
 fn without_specks(rings: Vec<Vec<Node>>) -> Vec<Vec<Node>> {
     let areas: Vec<_> = rings.iter().map(|ring| signed_area(&places(ring))).collect();
     let largest = areas.iter().copied().fold(0.0, f64::max);
     let significant = |(mut ring, area): (Vec<Node>, f64)| {
         let slack = if area < 0.0 { ring.iter().map(|node| node.slack).fold(0.0, f64::max) } else { mean_slack(&ring) };
-        let kept = area.abs() >= (SPECK * slack.powi(2)).min(largest / 20.0) || (area > 0.0 && ring.len() >= STRIP);
+        let kept = area.abs() >= (SPECK * slack.powi(2)).min(largest / SIZEABLE) || (area > 0.0 && ring.len() >= STRIP);
         ring.iter_mut().for_each(|node| node.slack = node.slack.min(MAX_SLACK * area.abs().sqrt()));
         kept.then_some(ring)
     };

@@ -7,6 +7,8 @@ use crate::sheet::Sheet;
 
 /// Newton's method starts within a few spacings of its root, and needs no more steps than this.
 const NEWTON_STEPS: usize = 5;
+/// It has arrived when a step is below this share of the distance that it may go.
+const ARRIVED: f64 = 1e-4;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Guide<'a> {
@@ -67,7 +69,7 @@ fn newton(start: DVec2, reach: f64, step: impl Fn(DVec2) -> DVec2) -> Option<DVe
     for _ in 0..NEWTON_STEPS {
         let step = step(at);
         at -= step;
-        if step.length() <= 1e-4 * reach {
+        if step.length() <= ARRIVED * reach {
             return (at.distance(start) <= reach).then_some(at);
         }
     }

@@ -22,6 +22,7 @@ mod footprint;
 mod guide;
 mod measure;
 mod mesh;
+mod planar;
 mod raster;
 mod roundel;
 mod sheet;
@@ -35,6 +36,7 @@ use rayon::prelude::*;
 pub use chart::Chart;
 use contact::Neighbourhood;
 use footprint::Footprint;
+pub use measure::length_and_width;
 pub use mesh::{Mesh, Triangle, polyline};
 pub use roundel::roundel;
 

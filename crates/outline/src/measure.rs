@@ -3,7 +3,11 @@
 use gaussmap_core::{Boundary, End, Patch, Shape, Surface};
 use glam::DVec2;
 
-use crate::chart::{Chart, TURN, edges, widen};
+use crate::chart::{Chart, TURN};
+use crate::planar::{band, edges, widen};
+
+/// A rectangle is tried along this many of the longest edges.
+const EDGES_TRIED: usize = 8;
 
 /// Gives a shape its boundary, and everything that follows from it. An empty boundary changes nothing.
 pub fn bound(shape: &mut Shape, mut boundary: Boundary) {
@@ -37,6 +41,18 @@ pub fn bound(shape: &mut Shape, mut boundary: Boundary) {
         rings.flatten().for_each(|corner| corner[1] = (f64::from(corner[1]) - middle) as f32);
     }
     shape.boundary = Some(boundary);
+}
+
+/// The long and the short side of a small rectangle round a flat boundary.
+pub fn length_and_width(boundary: &Boundary) -> Option<DVec2> {
+    let rings = || boundary.patches.iter().map(|patch| &patch.outer);
+    let corners: Vec<_> = rings().flatten().map(widen).collect();
+    let mut chords: Vec<_> = rings().flat_map(|ring| edges(ring)).map(|(a, b)| widen(b) - widen(a)).collect();
+    chords.sort_by(|a, b| b.length_squared().total_cmp(&a.length_squared()));
+    let directions = chords.iter().take(EDGES_TRIED).filter_map(|chord| chord.try_normalize()).chain([DVec2::X]);
+    let sides = |along: DVec2| DVec2::new(band(&corners, along.perp()), band(&corners, along));
+    let least = directions.map(sides).min_by(|a, b| a.element_product().total_cmp(&b.element_product()))?;
+    Some(DVec2::new(least.max_element(), least.min_element()))
 }
 
 /// The least and greatest value of one parameter.

@@ -4,8 +4,9 @@ use gaussmap_core::{Boundary, Patch, Ring};
 use glam::{DVec2, DVec3};
 use spade::{ConstrainedDelaunayTriangulation, Point2, Triangulation};
 
-use crate::chart::{Chart, edges, widen};
+use crate::chart::Chart;
 use crate::measure::extent;
+use crate::planar::{edges, widen};
 
 /// Triangles whose corners lie on a shape's surface, and which fill its boundary.
 #[derive(Clone, Debug, Default)]
@@ -43,6 +44,7 @@ impl Mesh {
         let [(u_low, u_high), (v_low, v_high)] = [0, 1].map(|axis| extent([patch], axis));
         let unit = match chart.angular() {
             [false, _] => DVec2::ONE,
+            // A cylinder or cone is straight along v, so its triangles should reach from end to end.
             [true, false] => DVec2::new(step, 4.0 * (v_high - v_low)),
             [true, true] => DVec2::splat(step),
         };

@@ -43,6 +43,7 @@ impl Raster {
         let side = |cells: f64| (extent.element_product() / cells).sqrt().max(extent.max_element() / cells);
         let cells = (spots.len() as f64 / POINTS_PER_CELL).min(MAX_CELLS);
         let cell = Some(side(cells.max(MIN_CELLS))).filter(|&cell| cell > 0.0).unwrap_or(1.0);
+        // At least one empty cell frames the points on each side, so every cell with points has eight neighbours.
         let size = (extent / cell).as_ivec2() + 4;
         let mut raster = Self {
             bounds: [low, high],
@@ -106,6 +107,7 @@ impl Raster {
                 let ways = || AROUND.iter().zip(open).filter(|way| way.1).map(|way| IVec2::from(*way.0).as_vec2());
                 let sum: Vec2 = ways().sum();
                 let both_ways = ways().count() >= 4 || sum == Vec2::ZERO;
+                // Where the open sides cancel out, their mean axis follows from their doubled angles.
                 let across = || Vec2::from_angle(ways().map(|way| way.rotate(way)).sum::<Vec2>().to_angle() / 2.0);
                 let outward = if both_ways && sum.length() < 2.0 { across() } else { sum };
                 self.cells[index] = Cell::Rim;

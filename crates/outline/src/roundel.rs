@@ -3,9 +3,10 @@
 use std::f64::consts::TAU;
 
 use gaussmap_core::Patch;
-use glam::{DMat2, DVec2};
+use glam::DVec2;
 
-use crate::chart::{Chart, edges, widen};
+use crate::chart::Chart;
+use crate::planar::{distance_from_segment, edges, fit_circle, widen};
 
 /// A circle is drawn with more corners than this.
 const FEWEST_CORNERS: usize = 24;
@@ -23,6 +24,7 @@ pub fn roundel(chart: &Chart, patch: &Patch, index: usize) -> Option<(DVec2, f64
     if !round || longest > TAU * radius / FEWEST_CORNERS as f64 {
         return None;
     }
+    // Twice as far as the circle may lie from the ring: by a corner's error, and by the sagitta of its longest edge.
     let clearance = 2.0 * ROUNDNESS * radius + longest.powi(2) / radius / 4.0;
     let clear = |(a, b): (&[f32; 2], &[f32; 2])| {
         let (a, b) = (widen(a), widen(b));
@@ -31,19 +33,4 @@ pub fn roundel(chart: &Chart, patch: &Patch, index: usize) -> Option<(DVec2, f64
     };
     let mut others = patch.rings().enumerate().filter(|(other, _)| *other != index).flat_map(|(_, ring)| edges(ring));
     others.all(clear).then_some((center, radius))
-}
-
-/// The centre and radius of Kåsa's algebraic fit.
-pub(crate) fn fit_circle(places: &[DVec2]) -> (DVec2, f64) {
-    let mean = places.iter().sum::<DVec2>() / places.len() as f64;
-    let offsets = || places.iter().map(|place| place - mean);
-    let scatter: DMat2 = offsets().map(|d| DMat2::from_cols(d * d.x, d * d.y)).sum();
-    let center = mean + scatter.inverse() * offsets().map(|d| d * d.length_squared() / 2.0).sum::<DVec2>();
-    (center, places.iter().map(|place| place.distance(center)).sum::<f64>() / places.len() as f64)
-}
-
-pub(crate) fn distance_from_segment(place: DVec2, start: DVec2, end: DVec2) -> f64 {
-    let chord = end - start;
-    let share = ((place - start).dot(chord) / chord.length_squared().max(f64::MIN_POSITIVE)).clamp(0.0, 1.0);
-    place.distance(start + chord * share)
 }

@@ -5,6 +5,7 @@ use glam::{DVec2, DVec3, Vec2};
 use rayon::prelude::*;
 
 use crate::chart::{Chart, TURN};
+use crate::planar::long_axis;
 
 /// Points this near a seam, in degrees, are repeated beyond the other, so that a seam is not taken for an edge.
 const OVERLAP: f64 = 45.0;
@@ -85,13 +86,6 @@ impl Sheet {
     }
 }
 
-/// The direction in which points spread most.
-pub fn long_axis(points: &[DVec2]) -> DVec2 {
-    let mean = points.iter().sum::<DVec2>() / points.len() as f64;
-    let doubled: DVec2 = points.iter().map(|point| (point - mean).rotate(point - mean)).sum();
-    DVec2::from_angle(doubled.to_angle() / 2.0)
-}
-
 /// The best angle at which to cut, from 0 to 360: in the widest opening, or else where holes are least likely.
 fn seam(angles: impl Iterator<Item = f64>) -> f64 {
     let mut angles: Vec<_> = angles.map(|angle| angle.rem_euclid(TURN)).collect();
@@ -103,6 +97,7 @@ fn seam(angles: impl Iterator<Item = f64>) -> f64 {
             .map(move |i| (angles[i], angles[(i + skip) % count] + TURN * ((i + skip) / count) as f64 - angles[i]))
     };
     let widest = spans(1).max_by(|a, b| a.1.total_cmp(&b.1)).filter(|&(_, width)| width > OPENING);
+    // Without an opening, it is the narrowest span that holds an eighth of the points.
     let (start, width) = widest.or_else(|| spans(count / 8).min_by(|a, b| a.1.total_cmp(&b.1))).unwrap_or_default();
     (start + width / 2.0) % TURN
 }

@@ -4,11 +4,10 @@ use std::f64::consts::TAU;
 
 use glam::DVec2;
 
-use crate::footprint::{Footprint, mean_slack, places, signed_area};
+use crate::footprint::Footprint;
 use crate::guide::Guide;
-use crate::roundel::fit_circle;
-use crate::sheet::long_axis;
-use crate::trace::Node;
+use crate::planar::{band, fit_circle, long_axis, signed_area};
+use crate::trace::{Node, mean_slack, places};
 
 /// A chord strays from its arc by at most this share of its length, which gives a circle 64 sides.
 const SAGITTA: f64 = 0.0125;
@@ -18,6 +17,8 @@ const NEGLIGIBLE: f64 = 0.05;
 const MAX_HALVINGS: u32 = 6;
 /// A side is turned onto a preferred direction by at most 25°, of which this is the sine.
 const MAX_TURN: f64 = 0.42;
+/// A direction is nearer to another than to its perpendicular within 45°, of which this is about the cosine.
+const ALONG: f64 = 0.7;
 
 /// A guide fits if it misses no node by more than this many slacks.
 const MISFIT: f64 = 1.1;
@@ -104,7 +105,7 @@ impl<'a> Side<'a> {
     /// Turns a straight side along or across `preferred`, if that widens its band by less than `allowance` slacks.
     pub fn align(&mut self, preferred: DVec2, allowance: f64) {
         let Guide::Line { direction, .. } = self.guide else { return };
-        let axis = if direction.dot(preferred).abs() > 0.7 { preferred } else { preferred.perp() };
+        let axis = if direction.dot(preferred).abs() > ALONG { preferred } else { preferred.perp() };
         let middle = middle(&self.nodes);
         let widening = band(&middle, axis) - band(&middle, direction);
         if direction.perp_dot(axis).abs() < MAX_TURN && widening < allowance * self.slack() {
@@ -150,6 +151,7 @@ impl<'a> Side<'a> {
         match self.guide {
             Guide::Line { .. } => {}
             Guide::Circle { center, .. } => {
+                // A chord over the angle θ strays from its arc by θ/8 of its length.
                 let sides = (TAU / (8.0 * SAGITTA)).ceil();
                 let step = TAU / sides * signed_area(&places(&self.nodes)).signum();
                 corners.extend(
@@ -202,12 +204,6 @@ fn middle(nodes: &[Node]) -> Vec<DVec2> {
     let clear = |node: &&Node| ends.iter().all(|end| end.at.distance(node.at) > end.slack);
     let middle: Vec<_> = nodes.iter().filter(clear).map(|node| node.at).collect();
     if middle.len() >= 4 && 2 * middle.len() >= nodes.len() { middle } else { places(nodes) }
-}
-
-/// The width of the narrowest band in a direction that holds the places.
-fn band(places: &[DVec2], direction: DVec2) -> f64 {
-    let heights = || places.iter().map(|place| direction.perp_dot(*place));
-    heights().fold(f64::MIN, f64::max) - heights().fold(f64::MAX, f64::min)
 }
 
 fn median_line(nodes: &[Node], direction: DVec2) -> Guide<'static> {

@@ -3,11 +3,10 @@
 use gaussmap_core::Surface;
 use glam::DVec2;
 
-use crate::chart::edges;
 use crate::contact::{Neighbourhood, REACH};
 use crate::footprint::Footprint;
 use crate::guide::Guide;
-use crate::roundel::distance_from_segment;
+use crate::planar::{distance_from_segment, edges};
 use crate::side::Side;
 use crate::trace::Node;
 
@@ -21,6 +20,14 @@ const FRAY: f64 = 10.0;
 const MAX_DENT: usize = 3;
 /// A ring whose sides are all shorter than this many slacks hardly fixes their directions, so a rectangle is tried.
 const VAGUE: f64 = 10.0;
+/// But not for a ring of more sides than a rectangle with one corner cut.
+const VAGUE_SIDES: usize = 5;
+/// Fewer nodes than this, two for each corner of a square, cannot show that a ring is round.
+const FEWEST_ON_CIRCLE: usize = 8;
+/// Two sides may be one if they turn by less than 60°, of which this is the cosine.
+const ONWARD: f64 = 0.5;
+/// A side only cuts a corner if the free sides beside it are this many times as long.
+const OVERSHADOWING: f64 = 1.5;
 /// A polygon of more sides than this, if a circle fits it too, is that circle.
 const MANY: usize = 6;
 /// On a plane, a side is squared with the longest if that costs this many slacks.
@@ -73,9 +80,11 @@ fn simple_figure<'a>(own: &Footprint, ring: &[Node], sides: &[Side], preferred: 
     if sides.iter().any(Side::is_crease) {
         return None;
     }
-    let vague = sides.len() <= 5 && sides.iter().all(|side| side.length() < VAGUE * side.slack());
+    let vague = sides.len() <= VAGUE_SIDES && sides.iter().all(|side| side.length() < VAGUE * side.slack());
     let rectangle = vague.then(|| Side::rectangle(own, ring, preferred)).flatten();
-    let circle = (own.sheet.is_flat() && ring.len() >= 8).then(|| Side::round(ring)).filter(|circle| circle.fits(own));
+    let circle = (own.sheet.is_flat() && ring.len() >= FEWEST_ON_CIRCLE)
+        .then(|| Side::round(ring))
+        .filter(|circle| circle.fits(own));
     let Some(circle) = circle.map(|circle| vec![circle]) else { return rectangle };
     // Akaike's criterion.
     let cost = |sides: &[Side], parameters: usize| {
@@ -124,7 +133,7 @@ fn join(own: &Footprint, sides: &mut Vec<Side>) {
         let joined = (2..=MAX_DENT + 2).take_while(|count| sides.len() >= count + 2).find_map(|count| {
             let [first, dent @ .., last] = &sides[..count] else { return None };
             let onward = matches!((first.guide, last.guide),
-                (Guide::Line { direction: a, .. }, Guide::Line { direction: b, .. }) if a.dot(b) > 0.5);
+                (Guide::Line { direction: a, .. }, Guide::Line { direction: b, .. }) if a.dot(b) > ONWARD);
             let small = dent.iter().all(|side| !side.is_crease() && side.length() < 2.0 * CORNER * side.slack());
             let nodes = || sides[1..count].iter().flat_map(|side| &side.nodes[1..]);
             let joined =
@@ -151,17 +160,16 @@ fn absorb(own: &Footprint, sides: &mut Vec<Side>) {
             |node: &Node| before.guide.distance(&own.sheet, node.at).min(after.guide.distance(&own.sheet, node.at));
         let within = |slacks: f64| side.nodes.iter().all(|node| stray(node) < slacks * node.slack);
         let minor = !side.is_crease() || side.length() < side.slack();
-        if minor
-            && before.is_crease()
-            && before.guide == after.guide
-            && (within(REACH + 1.0) || is_fray(own, side, before))
-        {
-            let rest = if previous == next { &[][..] } else { &after.nodes };
-            sides[previous].nodes = [&before.nodes, &side.nodes, rest].concat();
-            if previous != next {
+        let within_crease = before.is_crease() && before.guide == after.guide;
+        if minor && within_crease && (within(REACH + 1.0) || is_fray(own, side, before)) {
+            if previous == next {
+                sides[previous].nodes = [&before.nodes[..], &side.nodes].concat();
+                sides.remove(index);
+            } else {
+                sides[previous].nodes = [&before.nodes[..], &side.nodes, &after.nodes].concat();
                 sides.remove(index.max(next));
+                sides.remove(index.min(next));
             }
-            sides.remove(if previous == next { index } else { index.min(next) });
         } else if minor && sides.len() > 3 && cuts_corner(own, before, side, after) && within(CORNER) {
             sides.remove(index);
             index = index.saturating_sub(1);
@@ -179,7 +187,7 @@ fn is_fray(own: &Footprint, side: &Side, crease: &Side) -> bool {
 
 fn cuts_corner(own: &Footprint, before: &Side, side: &Side, after: &Side) -> bool {
     let length = side.length();
-    let overshadowed = |other: &Side| other.is_crease() || (other.length() > 1.5 * length && other.fits(own));
+    let overshadowed = |other: &Side| other.is_crease() || (other.length() > OVERSHADOWING * length && other.fits(own));
     length < 2.0 * VERTEX * side.slack()
         && overshadowed(before)
         && overshadowed(after)

@@ -25,6 +25,14 @@ pub struct Node {
     pub slack: f64,
 }
 
+pub fn places(nodes: &[Node]) -> Vec<DVec2> {
+    nodes.iter().map(|node| node.at).collect()
+}
+
+pub fn mean_slack(nodes: &[Node]) -> f64 {
+    nodes.iter().map(|node| node.slack).sum::<f64>() / nodes.len() as f64
+}
+
 /// Closed rings with the shape on their left. Marks in `raster` the empty cells that they enclose.
 /// `girth` is the way round the surface.
 pub fn trace(raster: &mut Raster, rim: &[DVec2], noise: f64, girth: f64) -> Vec<Vec<Node>> {
