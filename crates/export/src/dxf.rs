@@ -20,6 +20,11 @@ const CLOSED: u8 = 1;
 const SPATIAL: u8 = 8;
 const POLYFACE: u8 = 64;
 
+// Flags of a VERTEX: of a spatial polyline, of a polyface mesh, and one that only lists a face's corners.
+const ON_POLYLINE: u8 = 32;
+const ON_POLYFACE: u8 = 64 | 128;
+const FACE: u8 = 128;
+
 /// Writes a layer for each kind. A shape is a polyface mesh, its outlines, and its centre line or centre.
 pub fn write_dxf(model: &Model, out: &mut dyn Write) -> io::Result<()> {
     let (faces, step) = (Face::all(model)?, file_step(model));
@@ -30,12 +35,12 @@ pub fn write_dxf(model: &Model, out: &mut dyn Write) -> io::Result<()> {
     let used = KINDS.iter().filter(|(kind, ..)| model.shapes.iter().any(|shape| shape.surface.kind() == *kind));
     write!(out, "0\nENDTAB\n0\nTABLE\n2\nLAYER\n70\n{}\n", used.clone().count())?;
     for (kind, _, colour) in used {
-        write!(out, "0\nLAYER\n2\n{}\n70\n0\n62\n{colour}\n6\nCONTINUOUS\n", kind.to_string().to_uppercase())?;
+        write!(out, "0\nLAYER\n2\n{}\n70\n0\n62\n{colour}\n6\nCONTINUOUS\n", kind.name().to_uppercase())?;
     }
     write!(out, "0\nENDTAB\n0\nTABLE\n2\nAPPID\n70\n1\n0\nAPPID\n2\nGAUSSMAP\n70\n0\n0\nENDTAB\n0\nENDSEC\n")?;
     write!(out, "0\nSECTION\n2\nENTITIES\n")?;
     write_each(&faces, out, |face, out| {
-        let layer = face.shape.surface.kind().to_string().to_uppercase();
+        let layer = face.shape.surface.kind().name().to_uppercase();
         Pen { face, layer, rounding: Rounding::of(face.shape), out }.shape(step)
     })?;
     write!(out, "0\nENDSEC\n0\nEOF\n")
@@ -87,14 +92,14 @@ impl Pen<'_> {
         self.tag()?;
         for &vertex in &used {
             self.entity("VERTEX", points[vertex])?;
-            write!(self.out, "70\n192\n")?;
+            write!(self.out, "70\n{ON_POLYFACE}\n")?;
         }
         for Triangle { corners, outline } in triangles {
             let number = |corner: usize| used.partition_point(|&vertex| vertex < corners[corner]) as i32 + 1;
             let [a, b, c] = [0, 1, 2].map(|corner| if outline[corner] { number(corner) } else { -number(corner) });
             write!(
                 self.out,
-                "0\nVERTEX\n8\n{}\n10\n0\n20\n0\n30\n0\n70\n128\n71\n{a}\n72\n{b}\n73\n{c}\n",
+                "0\nVERTEX\n8\n{}\n10\n0\n20\n0\n30\n0\n70\n{FACE}\n71\n{a}\n72\n{b}\n73\n{c}\n",
                 self.layer
             )?;
         }
@@ -107,7 +112,7 @@ impl Pen<'_> {
         self.tag()?;
         for &point in points {
             self.entity("VERTEX", point)?;
-            write!(self.out, "70\n32\n")?;
+            write!(self.out, "70\n{ON_POLYLINE}\n")?;
         }
         write!(self.out, "0\nSEQEND\n8\n{}\n", self.layer)
     }

@@ -66,7 +66,7 @@ pub fn step_for(shapes: &[Shape], most_vertices: f64) -> f64 {
     STEPS.into_iter().find(fits).unwrap_or(STEPS[STEPS.len() - 1])
 }
 
-/// Each kind with its colour, in sRGB and as the nearest of AutoCAD's numbered colours.
+/// Each kind, in the order of [`Kind::ALL`], with its colour in sRGB and as the nearest of AutoCAD's numbered colours.
 pub const KINDS: [(Kind, [u8; 3], u8); 5] = [
     (Kind::Plane, [122, 160, 205], 153),
     (Kind::Sphere, [214, 86, 122], 231),

@@ -15,6 +15,7 @@ pub struct Real(pub f64);
 impl fmt::Display for Real {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let mut buffer = zmij::Buffer::new();
+        // Adding zero makes -0 the same as 0.
         let text = buffer.format(self.0 + 0.0);
         match text.split_once('e') {
             Some((digits, power)) => write!(f, "{digits}{}E{power}", if digits.contains('.') { "" } else { "." }),

@@ -9,6 +9,9 @@ use crate::Unit;
 use crate::faces::{Face, file_step, write_each};
 use crate::number::Rounding;
 
+/// Normals serve only for shading, so four decimals do.
+const NORMAL_STEP: f64 = 1e-4;
+
 /// Writes a group of triangles for each shape, with the true normal at each vertex.
 pub fn write_obj(model: &Model, out: &mut dyn Write) -> io::Result<()> {
     let (faces, step) = (Face::all(model)?, file_step(model));
@@ -19,7 +22,7 @@ pub fn write_obj(model: &Model, out: &mut dyn Write) -> io::Result<()> {
     write_each(&groups, out, |&((face, (mesh, points)), first), out| {
         // Some readers part a file by its objects, and others by its groups.
         writeln!(out, "o {0}\ng {0}", face.name())?;
-        let (lengths, directions) = (Rounding::of(face.shape), Rounding::to(1e-4));
+        let (lengths, directions) = (Rounding::of(face.shape), Rounding::to(NORMAL_STEP));
         for (&uv, &point) in mesh.vertices.iter().zip(points) {
             let [x, y, z] = lengths.point(point);
             let [i, j, k] = directions.point(face.chart.normal(uv));

@@ -39,6 +39,7 @@ pub fn sample(model: &Model, count: usize, seed: u64) -> io::Result<(Cloud, Vec<
         let mut random = Xoshiro256PlusPlus::seed_from_u64(seed.rotate_left(32) ^ run as u64);
         for (index, (point, label)) in points.iter_mut().zip(labels).enumerate() {
             let [offset, s, t]: [f64; 3] = random.random();
+            // Each point has an equal stretch of the summed area, and lies in the triangle at a random place along it.
             let area = ((run * RUN + index) as f64 + offset) / count as f64 * total;
             let (shape, [a, b, c]) = triangles[reached.partition_point(|&sum| sum < area).min(reached.len() - 1)];
             let on_chord = a.lerp(b.lerp(c, t), s.sqrt());

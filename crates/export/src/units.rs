@@ -21,17 +21,18 @@ pub(crate) enum Definition {
     Conversion(&'static str),
 }
 
-const UNITS: [Unit; 7] = [
-    Unit::METRE,
-    Unit { symbol: "mm", metres: 0.001, step: Definition::Prefix(".MILLI."), dxf: 4 },
-    Unit { symbol: "cm", metres: 0.01, step: Definition::Prefix(".CENTI."), dxf: 5 },
-    Unit { symbol: "km", metres: 1000.0, step: Definition::Prefix(".KILO."), dxf: 7 },
-    Unit { symbol: "in", metres: 0.0254, step: Definition::Conversion("INCH"), dxf: 1 },
-    Unit { symbol: "ft", metres: 0.3048, step: Definition::Conversion("FOOT"), dxf: 2 },
-    Unit { symbol: "us-ft", metres: 1200.0 / 3937.0, step: Definition::Conversion("US SURVEY FOOT"), dxf: 21 },
-];
-
 impl Unit {
+    /// Every unit that is known.
+    pub const ALL: [Self; 7] = [
+        Unit::METRE,
+        Unit { symbol: "mm", metres: 0.001, step: Definition::Prefix(".MILLI."), dxf: 4 },
+        Unit { symbol: "cm", metres: 0.01, step: Definition::Prefix(".CENTI."), dxf: 5 },
+        Unit { symbol: "km", metres: 1000.0, step: Definition::Prefix(".KILO."), dxf: 7 },
+        Unit { symbol: "in", metres: 0.0254, step: Definition::Conversion("INCH"), dxf: 1 },
+        Unit { symbol: "ft", metres: 0.3048, step: Definition::Conversion("FOOT"), dxf: 2 },
+        Unit { symbol: "us-ft", metres: 1200.0 / 3937.0, step: Definition::Conversion("US SURVEY FOOT"), dxf: 21 },
+    ];
+
     pub(crate) const METRE: Self = Self { symbol: "m", metres: 1.0, step: Definition::Prefix("$"), dxf: 6 };
 
     /// The unit that a model states, if it states a known one.
@@ -41,6 +42,6 @@ impl Unit {
 
     /// The unit with this symbol, in any letter case.
     pub fn named(symbol: &str) -> Option<Self> {
-        UNITS.into_iter().find(|unit| unit.symbol.eq_ignore_ascii_case(symbol))
+        Self::ALL.into_iter().find(|unit| unit.symbol.eq_ignore_ascii_case(symbol))
     }
 }

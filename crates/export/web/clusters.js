@@ -1,7 +1,7 @@
 // The report of clusters of normals.
 
 import { chart } from "./chart.js";
-import { capitalised, fixed, percent, whole } from "./format.js";
+import { capitalised, fixed, percent, whole, withDecimals } from "./format.js";
 import { Orbit } from "./orbit.js";
 import { byId, css, element, readJson, rowColour, showHeader, swatch } from "./page.js";
 import { Sphere } from "./sphere.js";
@@ -27,56 +27,14 @@ const columns = [
   },
   { title: "Kind", words: true, key: ({ kind }) => kind, show: ({ kind }) => capitalised(kind) },
   numbers("Weight", "", ({ weight }) => weight, percent),
-  ...[..."ABC"].map((title, index) =>
-    numbers(
-      title,
-      "",
-      ({ axis }) => axis[index],
-      (value) => fixed(value, 3),
-    ),
-  ),
-  numbers(
-    "D",
-    "",
-    ({ offset }) => offset,
-    (value) => fixed(value, 3),
-  ),
-  numbers(
-    "±",
-    "°",
-    ({ interval }) => interval?.axis_deg,
-    (value) => fixed(value, 2),
-  ),
-  numbers(
-    "Scatter",
-    "°",
-    ({ sigma }) => degrees(sigma),
-    (value) => fixed(value, 1),
-  ),
-  numbers(
-    "Dip",
-    "°",
-    ({ dip_deg }) => dip_deg,
-    (value) => fixed(value, 1),
-  ),
-  numbers(
-    "Towards",
-    "°",
-    ({ dip_direction_deg }) => dip_direction_deg,
-    (value) => fixed(value, 0),
-  ),
-  numbers(
-    "Half angle",
-    "°",
-    ({ half_angle_deg }) => half_angle_deg,
-    (value) => fixed(value, 1),
-  ),
-  numbers(
-    "Arc",
-    "°",
-    ({ arc_deg }) => arc_deg,
-    (value) => fixed(value, 0),
-  ),
+  ...[..."ABC"].map((title, index) => numbers(title, "", ({ axis }) => axis[index], withDecimals(3))),
+  numbers("D", "", ({ offset }) => offset, withDecimals(3)),
+  numbers("±", "°", ({ interval }) => interval?.axis_deg, withDecimals(2)),
+  numbers("Scatter", "°", ({ sigma }) => degrees(sigma), withDecimals(1)),
+  numbers("Dip", "°", ({ dip_deg }) => dip_deg, withDecimals(1)),
+  numbers("Towards", "°", ({ dip_direction_deg }) => dip_direction_deg, withDecimals(0)),
+  numbers("Half angle", "°", ({ half_angle_deg }) => half_angle_deg, withDecimals(1)),
+  numbers("Arc", "°", ({ arc_deg }) => arc_deg, withDecimals(0)),
 ];
 
 /** @param {string} title @param {string} remark @param {Series[]} series @param {Omit<import("./chart.js").Axes, "size">} axes */

@@ -2,12 +2,14 @@
 
 import { chart } from "./chart.js";
 import { capitalised, fixed, measured, percent, significant, whole } from "./format.js";
-import { css, element, swatch } from "./page.js";
+import { UNASSIGNED, css, element, swatch } from "./page.js";
 
 /** @typedef {import("./scene.js").Scene} Scene */
 
 /** A bar of the histogram spans this many stored steps of deviation. */
 const BAR_STEPS = 7;
+/** Only so many other shapes of a family are listed. */
+const MOST_KIN = 8;
 
 /** @param {Scene} scene @returns {Node[]} */
 export function overview({ data: { kinds, points, unit } }) {
@@ -27,7 +29,7 @@ export function overview({ data: { kinds, points, unit } }) {
         significant(kind.area, 4),
       ]),
     ),
-    line("td", [name([150, 156, 163], "Unassigned"), "", percent(rest / points || 0), ""]),
+    line("td", [name(UNASSIGNED, "Unassigned"), "", percent(rest / points || 0), ""]),
   ];
   const hint =
     found.length > 0 ? "Click a shape in the view or the table for its measurements." : "No shapes were found.";
@@ -47,7 +49,7 @@ export function details(scene, row, colour) {
     const ids = shapes
       .filter((other) => other !== shape && shape[family] !== null && other[family] === shape[family])
       .map(({ id }) => id);
-    return ids.slice(0, 8).join(", ") + (ids.length > 8 ? ` and ${ids.length - 8} more` : "");
+    return ids.slice(0, MOST_KIN).join(", ") + (ids.length > MOST_KIN ? ` and ${ids.length - MOST_KIN} more` : "");
   };
   const slope = Math.tan((shape.lean_deg * Math.PI) / 180);
   const fall = slope < 0.1 ? ` (${fixed(1000 * slope, 1)} ‰)` : "";

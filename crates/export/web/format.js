@@ -21,6 +21,11 @@ export function fixed(value, decimals, suffix = "") {
         .replace("-", "−") + suffix;
 }
 
+/** What spells a number with so many decimals. @param {number} decimals @returns {(value: number) => string} */
+export function withDecimals(decimals) {
+  return (value) => fixed(value, decimals);
+}
+
 /** @param {number | null} value @param {number} digits @param {string} suffix @returns {string} */
 export function significant(value, digits, suffix = "") {
   return fixed(value, decimalsFor(value ?? 0, digits), suffix);

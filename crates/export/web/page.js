@@ -30,6 +30,9 @@ export function element(tag, className = "", ...children) {
 
 /** @typedef {[number, number, number]} Colour Red, green and blue, from 0 to 255. */
 
+/** The grey of points that have no shape. @type {Colour} */
+export const UNASSIGNED = [150, 156, 163];
+
 /** @param {Colour} colour @returns {string} */
 export function css(colour) {
   return `rgb(${colour.join(" ")})`;

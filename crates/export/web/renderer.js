@@ -15,6 +15,11 @@ import { FRAGMENT_SHADER, SHAPES_PER_LINE, VERTEX_SHADER } from "./shaders.js";
  * @property {number} deviationRange The deviation that gets the strongest colour, or 0 for the shapes' own colours.
  * @property {number} selected */
 
+/** The floats of a shape in the texture: its colour and RMS, its origin and kind, and its axis and bend. */
+const SLOT = 12;
+/** The layers, as the vertex shader numbers them. */
+const [POINTS, SURFACES, OUTLINES] = [0, 1, 2];
+
 export class Renderer {
   /** @param {WebGL2RenderingContext} gl @param {import("./scene.js").Scene} scene */
   constructor(gl, scene) {
@@ -31,9 +36,9 @@ export class Renderer {
     this.outline = this.upload(gl.ELEMENT_ARRAY_BUFFER, scene.indices.outline);
 
     this.lines = Math.ceil((scene.shapes.length + 1) / SHAPES_PER_LINE);
-    this.texels = new Float32Array(12 * SHAPES_PER_LINE * this.lines);
+    this.texels = new Float32Array(SLOT * SHAPES_PER_LINE * this.lines);
     scene.shapes.forEach((shape, row) =>
-      this.texels.set([...shape.origin, scene.kindIndex(shape), ...shape.axis, shape.bend], 12 * row + 16),
+      this.texels.set([...shape.origin, scene.kindIndex(shape), ...shape.axis, shape.bend], SLOT * (row + 1) + 4),
     );
     gl.bindTexture(gl.TEXTURE_2D, gl.createTexture());
     for (const filter of [gl.TEXTURE_MIN_FILTER, gl.TEXTURE_MAG_FILTER])
@@ -84,7 +89,7 @@ export class Renderer {
     const { gl, scene } = this;
     for (let row = -1; row < scene.shapes.length; row++) {
       const [shown, rms] = [colour(row), (scene.shapes[row]?.rms ?? 0) / scene.data.frame.side];
-      this.texels.set(shown ? [shown[0] / 255, shown[1] / 255, shown[2] / 255, rms] : [0, 0, 0, -1], 12 * row + 12);
+      this.texels.set(shown ? [shown[0] / 255, shown[1] / 255, shown[2] / 255, rms] : [0, 0, 0, -1], SLOT * (row + 1));
     }
     gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA32F, 3 * SHAPES_PER_LINE, this.lines, 0, gl.RGBA, gl.FLOAT, this.texels);
   }
@@ -110,15 +115,15 @@ export class Renderer {
     gl.uniform1i(at("picking"), Number(picking));
     gl.bindVertexArray(this.meshes);
     if (view.surfaces) {
-      gl.uniform1i(at("layer"), 1);
+      gl.uniform1i(at("layer"), SURFACES);
       gl.bindBuffer(gl.ELEMENT_ARRAY_BUFFER, this.triangles);
       gl.drawElements(gl.TRIANGLES, scene.indices.triangles.length, gl.UNSIGNED_INT, 0);
-      gl.uniform1i(at("layer"), 2);
+      gl.uniform1i(at("layer"), OUTLINES);
       gl.bindBuffer(gl.ELEMENT_ARRAY_BUFFER, this.outline);
       gl.drawElements(gl.LINES, scene.indices.outline.length, gl.UNSIGNED_INT, 0);
     }
     gl.bindVertexArray(this.cloud);
-    gl.uniform1i(at("layer"), 0);
+    gl.uniform1i(at("layer"), POINTS);
   }
 
   /** @param {number} first @param {number} count */

@@ -1,7 +1,7 @@
 // The report of a model: joins the view, the sphere, the panel and the table by one selection.
 
 import { details, overview } from "./details.js";
-import { capitalised, fixed, percent, roundDown, significant, whole } from "./format.js";
+import { capitalised, fixed, percent, roundDown, significant, whole, withDecimals } from "./format.js";
 import { Orbit } from "./orbit.js";
 import { byId, css, element, rowColour, showHeader, swatch } from "./page.js";
 import { Scene } from "./scene.js";
@@ -68,14 +68,14 @@ function columns() {
     },
     { title: "Kind", words: true, key: ({ kind }) => kind, show: ({ kind }) => capitalised(kind) },
     column("Points", "points", "", whole),
-    column("Diameter", "diameter", unit, (value) => fixed(value, decimals + 1)),
+    column("Diameter", "diameter", unit, withDecimals(decimals + 1)),
     column("±", "sigma_diameter", fine.unit, (value) => significant(value * fine.factor, 2)),
-    column("Length", "length", unit, (value) => fixed(value, decimals)),
-    column("Width", "width", unit, (value) => fixed(value, decimals)),
+    column("Length", "length", unit, withDecimals(decimals)),
+    column("Width", "width", unit, withDecimals(decimals)),
     column("Area", "area", unit && `${unit}²`, (value) => significant(value, 4)),
-    column("Dip", "dip_deg", "°", (value) => fixed(value, 2)),
-    numbers("Towards", "°", bearing, (value) => fixed(value, 1)),
-    column("Lean", "lean_deg", "°", (value) => fixed(value, 3)),
+    column("Dip", "dip_deg", "°", withDecimals(2)),
+    numbers("Towards", "°", bearing, withDecimals(1)),
+    column("Lean", "lean_deg", "°", withDecimals(3)),
     { title: "From", words: true, key: (shape) => shape.lean_from, show: (shape) => shape.lean_from ?? "" },
     column("RMS", "rms", fine.unit, small),
     column("Form error", "form_error", fine.unit, small),

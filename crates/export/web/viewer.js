@@ -2,7 +2,7 @@
 
 import { roundDown, significant } from "./format.js";
 import { listen } from "./orbit.js";
-import { byId, onResize } from "./page.js";
+import { UNASSIGNED, byId, onResize } from "./page.js";
 import { Renderer } from "./renderer.js";
 import { dot, plus, scaled } from "./vector.js";
 
@@ -108,7 +108,7 @@ export class Viewer {
     const [axes, zenith] = [this.orbit.axes(), this.orbit.zenith];
     const eye = plus(this.target, axes[2], this.distance);
     this.renderer.paint((row) => {
-      if (row < 0) return show.unassigned ? [150, 156, 163] : null;
+      if (row < 0) return show.unassigned ? UNASSIGNED : null;
       const outward = show.cutaway && row !== selected && this.walls.get(row);
       return outward && dot(plus(eye, scene.shapes[row].origin, -1), outward) > 0 ? null : this.colour(row);
     });

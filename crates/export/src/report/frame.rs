@@ -40,7 +40,7 @@ impl Frame {
         Self { corner: low.midpoint(high) - side / 2.0, side }
     }
 
-    /// A point in the unit cube, if it is in the frame.
+    /// A point's coordinates where the frame is the unit cube.
     pub fn local(&self, point: DVec3) -> DVec3 {
         (point - self.corner) / self.side
     }

@@ -30,6 +30,8 @@ const POINT_BYTES: usize = 12;
 const POINTS: [usize; 2] = [50_000, 300_000];
 /// A point's deviation is stored in this many steps to its shape's RMS.
 const STEPS_PER_RMS: f64 = 24.0;
+/// Surfaces are stated in steps of this share of the frame, well below those of its 16-bit coordinates.
+const FORM_STEP: f64 = 1e-6;
 /// Points without a shape are shaded once and for all, as if lit from here.
 const LIGHT: Vec3 = Vec3::new(0.36, -0.48, 0.8);
 
@@ -63,18 +65,16 @@ impl ShapeReport<'_> {
         let surfaces = Surfaces::new(shapes);
         let frame = Frame::new(self.points, surfaces.points());
         let (vertices, triangles) = (surfaces.vertices(&frame), surfaces.triangles());
+        // Base 64 spends four bytes on three.
         let taken = (vertices.len() + triangles.len()) * 4 / 3 + shapes.len() * SHAPE_BYTES;
         let wanted = (PAGE_BYTES.saturating_sub(taken) / POINT_BYTES).clamp(POINTS[0], POINTS[1]);
         let [points, deviations, normals] = self.cloud(shapes, &frame, &thin(self.points, &frame, wanted));
 
-        let total = |kind| {
+        let kinds = KINDS.map(|(kind, colour, _)| {
             let of_kind = || model.shapes.iter().filter(move |shape| shape.surface.kind() == kind);
             let (points, area) =
                 of_kind().fold((0.0, 0.0), |sum, s| (sum.0 + s.points as f64, sum.1 + s.area.unwrap_or(0.0)));
-            (of_kind().count(), points, area)
-        };
-        let kinds = KINDS.map(|(kind, colour, _)| {
-            let (shapes, points, area) = total(kind);
+            let shapes = of_kind().count();
             json!({"kind": kind, "colour": colour, "shapes": shapes, "points": points, "area": area})
         });
         let data = json!({
@@ -126,7 +126,7 @@ impl ShapeReport<'_> {
             let shown = key as u32 as usize;
             let value = match index(shown).map(|index| &shapes[index]) {
                 Some(shape) => shape.surface.distance(cloud.points[shown]) / shape.rms * STEPS_PER_RMS,
-                None => 127.0 * f64::from(normals[shown].dot(LIGHT).abs()),
+                None => f64::from(i8::MAX) * f64::from(normals[shown].dot(LIGHT).abs()),
             };
             (frame.vertex(cloud.points[shown], slot(shown)), value.round() as i8 as u8)
         };
@@ -136,7 +136,7 @@ impl ShapeReport<'_> {
 }
 
 fn form(surface: &Surface, frame: &Frame) -> Form {
-    let round = |value: f64| Rounding::to(1e-6).apply(value);
+    let round = |value: f64| Rounding::to(FORM_STEP).apply(value);
     Form {
         origin: frame.local(surface.origin()).to_array().map(round),
         axis: surface.direction().unwrap_or(DVec3::Z).to_array().map(round),

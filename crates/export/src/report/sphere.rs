@@ -1,9 +1,10 @@
 //! What the sphere of normals draws.
 
 use glam::{DVec3, Vec3};
+use rayon::prelude::*;
 use serde::Serialize;
 
-use super::thin::scramble;
+use super::thin::picks;
 
 /// More dots than this only hide each other.
 const MOST_NORMALS: usize = 12_000;
@@ -23,9 +24,9 @@ pub struct Ring {
 
 /// A sample of `count` normals, each as four 16-bit integers: its direction, and its row counted from 1, or else 0.
 pub(super) fn pack(count: usize, normal: impl Fn(usize) -> Option<(Vec3, u16)>) -> Vec<u8> {
-    let stride = count.div_ceil(MOST_NORMALS).max(1);
-    let picks = (0..count / stride).map(|run| run * stride + scramble(run as u64) as usize % stride);
+    let picks: Vec<_> = picks(count, MOST_NORMALS).collect();
     let words = picks
+        .into_iter()
         .filter_map(normal)
         .flat_map(|(direction, slot)| (direction * f32::from(i16::MAX)).as_i16vec3().extend(slot as i16).to_array());
     words.flat_map(i16::to_le_bytes).collect()

@@ -1,6 +1,8 @@
 //! Which points of a large cloud a report shows.
 
 use glam::{DVec3, U64Vec3};
+use rand::{RngCore, SeedableRng};
+use rand_xoshiro::SplitMix64;
 use rayon::prelude::*;
 
 use super::frame::Frame;
@@ -14,11 +16,7 @@ const TABLE_BITS: u32 = 20;
 
 /// About `wanted` records at most, ascending, spread over the surfaces more evenly than a scanner spreads them.
 pub fn thin(points: &[DVec3], frame: &Frame, wanted: usize) -> Vec<u32> {
-    let stride = points.len().div_ceil(CANDIDATES * wanted).max(1);
-    // A pick at random from each stride does not beat against the rows of a scan.
-    let picks =
-        (0..points.len() / stride).into_par_iter().map(|run| run * stride + scramble(run as u64) as usize % stride);
-    let inside = picks.filter(|&record| frame.holds(points[record]));
+    let inside = picks(points.len(), CANDIDATES * wanted).filter(|&record| frame.holds(points[record]));
     let cube = |point: DVec3| {
         let key = (frame.local(point) * CUBES).as_u64vec3().dot(U64Vec3::new(1, 1 << 16, 1 << 32));
         (scramble(key) >> (64 - TABLE_BITS)) as u32
@@ -36,6 +34,13 @@ pub fn thin(points: &[DVec3], frame: &Frame, wanted: usize) -> Vec<u32> {
     candidates.par_iter().filter(kept).map(|&(record, _)| record).collect()
 }
 
+/// At most `most` of the indices below `count`, ascending. A pick at random from each stride does not beat against
+/// the rows of a scan.
+pub fn picks(count: usize, most: usize) -> impl IndexedParallelIterator<Item = usize> {
+    let stride = count.div_ceil(most).max(1);
+    (0..count / stride).into_par_iter().map(move |run| run * stride + scramble(run as u64) as usize % stride)
+}
+
 /// The most points that each cube may keep, for `wanted` in all.
 fn quota(mut counts: Vec<u32>, mut wanted: usize) -> f64 {
     counts.sort_unstable();
@@ -49,12 +54,9 @@ fn quota(mut counts: Vec<u32>, mut wanted: usize) -> f64 {
     f64::INFINITY
 }
 
-/// SplitMix64's output function.
+/// Bits that look random, and follow from `value` alone.
 pub fn scramble(value: u64) -> u64 {
-    let value = value.wrapping_add(0x9e37_79b9_7f4a_7c15);
-    let value = (value ^ (value >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    let value = (value ^ (value >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-    value ^ (value >> 31)
+    SplitMix64::seed_from_u64(value).next_u64()
 }
 
 #[cfg(test)]
