@@ -1,14 +1,17 @@
 //! Arguments that several commands share.
 
 use std::borrow::Cow;
+use std::fmt::Display;
+use std::io::Write;
 use std::marker::PhantomData;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use clap::builder::PossibleValuesParser;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueHint};
+use gaussmap::export::Unit;
 use gaussmap::io::Extent;
-use gaussmap::{Cloud, Crop, Keep, Save, Scan, Selection, UNITS};
+use gaussmap::{Cloud, Crop, Keep, Kind, Save, Scan, Selection};
 
 use crate::warn;
 
@@ -33,7 +36,10 @@ pub struct Input {
 #[group(skip)]
 pub struct Units {
     /// The unit that the coordinates are in, where the file does not say. Nothing is converted
-    #[arg(long, value_name = "UNIT", value_parser = PossibleValuesParser::new(UNITS), ignore_case = true, display_order = 52)]
+    #[arg(
+        long, value_name = "UNIT", ignore_case = true, display_order = 52,
+        value_parser = PossibleValuesParser::new(Unit::ALL.map(|unit| unit.symbol)),
+    )]
     units: Option<String>,
 }
 
@@ -102,8 +108,14 @@ impl<T: Save> Outputs<T> {
     /// Writes them all, or none.
     pub fn save<R: Save>(&self, result: &R) -> Result<()> {
         result.save(&self.paths)?;
-        self.paths.iter().filter_map(|path| result.warning(R::format(path).ok()?)).for_each(warn);
+        result.warnings(&self.paths).iter().for_each(warn);
         Ok(())
+    }
+
+    /// Saves a result, and then shows it.
+    pub fn deliver(&self, result: &(impl Save + Display), out: &mut dyn Write) -> Result<()> {
+        self.save(result)?;
+        Ok(write!(out, "{result}")?)
     }
 }
 
@@ -114,4 +126,12 @@ fn help<T: Save>() -> String {
         text += &format!("\n  {}: {}", extensions.join(", "), formats[0].content);
     }
     text
+}
+
+pub fn kind() -> impl TypedValueParser<Value = Kind> {
+    PossibleValuesParser::new(Kind::ALL.map(Kind::name)).try_map(|name| name.parse::<Kind>())
+}
+
+pub fn length(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|length: &f64| *length > 0.0 && length.is_finite()).ok_or("it must be a positive number")
 }

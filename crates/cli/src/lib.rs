@@ -6,6 +6,7 @@
 
 mod args;
 mod commands;
+mod learning;
 mod progress;
 #[cfg(unix)]
 mod signals;

@@ -6,6 +6,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 /// Work that ends sooner shows no bar.
 const PATIENCE: Duration = Duration::from_millis(700);
+/// Finer than the bar's characters and its percentage show.
 const STEPS: u64 = 1000;
 
 /// A bar on standard error, if that is a terminal and the work takes long. It goes when its last clone is dropped.

@@ -11,6 +11,8 @@ use crate::worker::Worker;
 
 /// The rows that one thread copies at a time.
 const RUN: usize = 1 << 14;
+/// No more rows than this are copied on one thread, since starting others would take longer.
+const FEW_ROWS: usize = 4 * RUN;
 
 /// An aligned N × 3 array, in any order and with any strides.
 #[derive(FromPyObject)]
@@ -41,7 +43,7 @@ fn map_rows<S: Copy + Into<f64> + Sync, T: Send>(
         .try_reserve_exact(rows)
         .map_err(|_| PyMemoryError::new_err(format!("not enough memory for {rows} points")))?;
     let point = |row: usize| DVec3::new(array[[row, 0]].into(), array[[row, 1]].into(), array[[row, 2]].into());
-    let worker = Worker::new(if rows > 4 * RUN { threads } else { Some(1) })?;
+    let worker = Worker::new(if rows > FEW_ROWS { threads } else { Some(1) })?;
     worker.finish(py, || values.par_extend((0..rows).into_par_iter().with_min_len(RUN).map(point).map(each)))?;
     Ok(values)
 }

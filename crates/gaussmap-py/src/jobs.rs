@@ -71,8 +71,10 @@ pub fn options(
     method: &str,
     seed: u64,
 ) -> PyResult<Options> {
-    let shapes = shapes.map(|names| names.iter().map(|name| name.parse().map_err(invalid)).collect());
-    let shapes = shapes.unwrap_or(Ok(Kind::ALL.into()))?;
+    let shapes = match shapes {
+        Some(names) => names.iter().map(|name| name.parse().map_err(invalid)).collect::<PyResult<_>>()?,
+        None => Kind::ALL.into(),
+    };
     let method = match method.to_lowercase().as_str() {
         "em" => Method::Em,
         "mcmc" => Method::Mcmc,
@@ -89,7 +91,7 @@ pub fn fit(input: Input, kind: &str, radius: Option<f64>) -> PyResult<Outcome> {
 
 #[pyfunction]
 pub fn cluster(input: Input, method: &str, seed: u64) -> PyResult<Outcome> {
-    let method = method.parse().map_err(|error: Error| exception(error))?;
+    let method = method.parse().map_err(invalid)?;
     input.run(move |cloud, scan, progress| {
         let clusters = gaussmap::cluster(cloud, &ClusterOptions { method, seed, progress })?;
         Ok(Value::Clusters(ClusteredScan { clusters, scan }))

@@ -53,12 +53,14 @@ impl Outcome {
     fn stage<T: Save>(&self, result: &T, paths: &[PathBuf]) -> Result<(Staged, Vec<String>), Error> {
         let staged = if T::check(paths, result.inputs())? == Keep::Attributes && self.scan.partial {
             let (whole, mut value) = (self.scan.read_again()?, Value::clone(&self.value));
-            value.scan_mut().into_iter().zip([whole]).for_each(|(scan, whole)| *scan = whole.into());
+            if let Some(scan) = value.scan_mut() {
+                *scan = whole.into();
+            }
             each!(value, result => result.stage(paths))
         } else {
             result.stage(paths)
         };
-        Ok((staged?, paths.iter().filter_map(|path| result.warning(T::format(path).ok()?)).collect()))
+        Ok((staged?, result.warnings(paths)))
     }
 }
 
@@ -84,12 +86,7 @@ impl Outcome {
 
     /// What the command prints.
     fn table(&self, py: Python) -> PyResult<String> {
-        Worker::new(Some(1))?.finish(py, || match &*self.value {
-            Value::Model(model) => model.to_string(),
-            Value::Detection(detection) => detection.to_string(),
-            Value::Clusters(found) => found.clusters.model.to_string(),
-            Value::Normals(normals) => normals.to_string(),
-        })
+        Worker::new(Some(1))?.finish(py, || each!(&*self.value, result => result.to_string()))
     }
 
     fn labels<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<i32>>> {

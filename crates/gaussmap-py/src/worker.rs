@@ -14,6 +14,7 @@ use crate::error::exception;
 
 /// How often the waiting thread looks for signals.
 const POLL: Duration = Duration::from_millis(20);
+/// The same limit as the command's `--threads`.
 const MOST_THREADS: i64 = 1024;
 
 /// Threads for one call. A pool that outlived its call would hang a process that is forked, as `multiprocessing` does.
@@ -37,11 +38,12 @@ impl Worker {
     ) -> PyResult<T> {
         let (sender, receiver) = mpsc::channel();
         let receiver = Arc::new(Mutex::new(receiver));
+        // The job goes on for as long as this call holds the receiver.
         let waiting = Arc::downgrade(&receiver);
-        let progress =
-            Progress::new(
-                move |_, _| if waiting.strong_count() > 0 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) },
-            );
+        let progress = Progress::new(move |_, _| match waiting.strong_count() {
+            0 => ControlFlow::Break(()),
+            _ => ControlFlow::Continue(()),
+        });
         self.0.spawn(move || drop(sender.send(catch_fault(|| job(progress)))));
         loop {
             if let Ok(outcome) = py.detach(|| receiver.lock().expect("no other user").recv_timeout(POLL)) {

@@ -2,7 +2,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use gaussmap_core::{Model, Segmentation};
-use gaussmap_io::Scan;
+use gaussmap_io::{Attributes, Scalar, Scan};
+
+use crate::formats::labelled::Labelled;
 
 use crate::{Format, Save, formats};
 
@@ -33,6 +35,19 @@ impl Detection {
 impl AsRef<Model> for Detection {
     fn as_ref(&self) -> &Model {
         &self.model
+    }
+}
+
+impl Labelled for Detection {
+    const CONTENT: &str = "the points with their attributes, shape ids and distances";
+
+    fn scan(&self) -> &Scan {
+        &self.scan
+    }
+
+    fn added(&self) -> Attributes {
+        let fields = [("shape_id", Scalar::I32), ("shape_distance", Scalar::F32)];
+        Attributes::from_fn(fields, self.labels.len(), |record| [self.labels[record].into(), self.distance(record)])
     }
 }
 

@@ -4,7 +4,13 @@ use gaussmap_core::DVec3;
 use gaussmap_io::{Extent, Scan};
 use serde::Serialize;
 
+use crate::figures::decimals;
 use crate::{Align, Table};
+
+/// Coordinates are shown to this share of the cloud's thinnest side, with from three to six decimals.
+const RESOLUTION: f64 = 1e-3;
+/// So many decimals of a degree are about a centimetre.
+const DEGREE_DECIMALS: usize = 7;
 
 /// What a scan holds. Its serde form is the output of `gaussmap info --json`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -55,9 +61,10 @@ impl From<&Scan> for Info {
 impl fmt::Display for Info {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let size = self.min.zip(self.max).map(|(min, max)| max - min);
-        let decimals = crate::summary::decimals(size.unwrap_or_default().min_element().max(1e-3) * 1e-3).max(3);
-        let decimals = if self.geographic { 7 } else { decimals };
-        let vector = |v: DVec3| format!("{:.decimals$}  {:.decimals$}  {:.decimals$}", v.x, v.y, v.z);
+        let thinnest = size.unwrap_or_default().min_element();
+        let places = if self.geographic { DEGREE_DECIMALS } else { decimals(RESOLUTION * thinnest).clamp(3, 6) };
+        let vector = |v: DVec3| format!("{:.places$}  {:.places$}  {:.places$}", v.x, v.y, v.z);
+        let units = if self.geographic { Some("degrees of longitude and latitude".into()) } else { self.units.clone() };
         let sensors = match self.sensors[..] {
             [] => None,
             [position] => Some(vector(position)),
@@ -72,16 +79,17 @@ impl fmt::Display for Info {
             ("min", self.min.map(vector)),
             ("max", self.max.map(vector)),
             ("size", size.map(vector)),
-            (
-                "units",
-                if self.geographic { Some("degrees of longitude and latitude".into()) } else { self.units.clone() },
-            ),
+            ("units", units),
             ("crs", crs),
             ("sensor", sensors),
             ("attributes", (!self.attributes.is_empty()).then(|| self.attributes.join(", "))),
         ];
         let mut table = Table::new([("", Align::Left); 2]);
-        lines.into_iter().for_each(|(name, value)| value.into_iter().for_each(|value| table.row([name.into(), value])));
+        for (name, value) in lines {
+            if let Some(value) = value {
+                table.row([name.into(), value]);
+            }
+        }
         table.fmt(f)
     }
 }

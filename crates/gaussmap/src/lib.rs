@@ -5,6 +5,7 @@
 mod cluster;
 mod detection;
 mod error;
+mod figures;
 mod formats;
 mod generation;
 mod info;
@@ -39,7 +40,7 @@ pub use info::Info;
 pub use normals::Normals;
 pub use save::{Format, Needs, Save, write_json};
 pub use saved::SavedModel;
-pub use selection::{Crop, Selection, UNITS, restate_units};
+pub use selection::{Crop, Selection, restate_units};
 pub use shapes::{check_options, detect, fit};
 pub use table::{Align, Table};
 pub use tiled::{LargeCloud, Memory, TiledDetection};

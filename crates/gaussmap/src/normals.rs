@@ -3,9 +3,11 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use gaussmap_io::{Attributes, Scalar, Scan, write_las, write_laz, write_npy_matrix, write_ply};
+use gaussmap_io::{Attributes, Scalar, Scan, write_npy_matrix};
 use gaussmap_normals::PointNormal;
 
+use crate::figures::{decimals, quantile};
+use crate::formats::labelled::{self, Labelled};
 use crate::{Align, Format, Needs, Save, Table};
 
 /// A normal for each record of a scan, and how far it can be trusted. It displays as a summary.
@@ -28,28 +30,29 @@ impl Normals {
         })
     }
 
-    fn attributes(&self) -> Attributes {
-        let fields = Self::FIELDS.map(|name| (name, Scalar::F32));
-        Attributes::from_fn(fields, self.normals.len(), |record| self.values(record).map(f64::from))
-    }
-
     fn write_text(&self, out: &mut dyn Write, separator: u8, header: bool) -> io::Result<()> {
-        gaussmap_io::write_text(out, &self.scan.cloud.points, &self.attributes(), separator, header)
+        gaussmap_io::write_text(out, &self.scan.cloud.points, &self.added(), separator, header)
     }
 }
 
-const PLY: Format<Normals> = Format {
-    extension: "ply",
-    content: "the points with their attributes, normals, normal_sigma_deg, spacing and noise",
-    needs: Needs::Attributes,
-    write: |normals, out| write_ply(out, &normals.scan, &normals.attributes()),
-};
+impl Labelled for Normals {
+    const CONTENT: &str = "the points with their attributes, normals, normal_sigma_deg, spacing and noise";
+
+    fn scan(&self) -> &Scan {
+        &self.scan
+    }
+
+    fn added(&self) -> Attributes {
+        let fields = Self::FIELDS.map(|name| (name, Scalar::F32));
+        Attributes::from_fn(fields, self.normals.len(), |record| self.values(record).map(f64::from))
+    }
+}
 
 impl Save for Normals {
     const FORMATS: &[Format<Self>] = &[
-        PLY,
-        Format { extension: "las", write: |normals, out| write_las(out, &normals.scan, &normals.attributes()), ..PLY },
-        Format { extension: "laz", write: |normals, out| write_laz(out, &normals.scan, &normals.attributes()), ..PLY },
+        labelled::ply(),
+        labelled::las(),
+        labelled::laz(),
         Format {
             extension: "npy",
             content: "a row for each input record: nx, ny, nz, normal_sigma_deg, spacing, noise",
@@ -87,24 +90,19 @@ impl fmt::Display for Normals {
         let sample: Vec<_> = sample.step_by(count.div_ceil(SAMPLE).max(1)).map(|record| self.values(record)).collect();
         let mut table =
             Table::new([("", Align::Left), ("10%", Align::Right), ("median", Align::Right), ("90%", Align::Right)]);
-        for (column, name) in Self::FIELDS.iter().enumerate().skip(3).filter(|_| count > 0) {
+        for (column, name) in Self::FIELDS.iter().enumerate().skip(3) {
             let mut values: Vec<f64> = sample.iter().map(|values| values[column].into()).collect();
-            values.sort_by(f64::total_cmp);
-            let decimals = crate::summary::decimals(values[values.len() / 2] / 100.0);
-            let [low, middle, high] =
-                [1, 5, 9].map(|tenths| format!("{:.decimals$}", values[values.len() * tenths / 10]));
-            table.row([name.to_string(), low, middle, high]);
+            if let [Some(low), Some(median), Some(high)] = [0.1, 0.5, 0.9].map(|share| quantile(&mut values, share)) {
+                let spelled = |value: f64| format!("{value:.*}", decimals(median / 100.0));
+                table.row([name.to_string(), spelled(low), spelled(median), spelled(high)]);
+            }
         }
         let side = if self.scan.cloud.stations.is_empty() {
             "the sensor's position is unknown, so their signs are arbitrary"
         } else {
             "they face the sensor"
         };
-        writeln!(
-            f,
-            "{table}{}{count} of {} records have a normal; {side}.",
-            if count > 0 { "\n" } else { "" },
-            self.normals.len()
-        )
+        let gap = if count > 0 { "\n" } else { "" };
+        writeln!(f, "{table}{gap}{count} of {} records have a normal; {side}.", self.normals.len())
     }
 }

@@ -42,6 +42,11 @@ pub trait Save: Sized + 'static {
         None
     }
 
+    /// The same for each of these files.
+    fn warnings(&self, outputs: &[impl AsRef<Path>]) -> Vec<String> {
+        outputs.iter().filter_map(|path| self.warning(Self::format(path.as_ref()).ok()?)).collect()
+    }
+
     /// The format that the extension of `path` asks for, in any letter case.
     fn format(path: &Path) -> Result<&'static Format<Self>, Error> {
         let extension = path.extension().unwrap_or_default();

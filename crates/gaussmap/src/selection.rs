@@ -4,18 +4,17 @@ use std::borrow::Cow;
 use std::str::FromStr;
 
 use gaussmap_core::{Cloud, DVec3};
+use gaussmap_export::Unit;
 use gaussmap_io::{Keep, Scan};
 use rayon::prelude::*;
 
 use crate::Error;
 
-/// The units of length that a user may state.
-pub const UNITS: [&str; 7] = ["m", "mm", "cm", "km", "in", "ft", "us-ft"];
-
-/// Replaces the unit that a file has `stated` by one of [`UNITS`], in any letter case. Gives a warning if they differ.
+/// Replaces the unit that a file has `stated` by one of [`Unit::ALL`], in any letter case. Warns if they differ.
 pub fn restate_units(stated: &mut Option<String>, units: &str) -> Result<Option<String>, Error> {
-    let Some(units) = UNITS.into_iter().find(|known| known.eq_ignore_ascii_case(units)) else {
-        return Err(Error::Invalid(format!("the unit must be one of {}, not {units:?}", UNITS.join(", "))));
+    let Some(Unit { symbol: units, .. }) = Unit::named(units) else {
+        let known = Unit::ALL.map(|unit| unit.symbol).join(", ");
+        return Err(Error::Invalid(format!("the unit must be one of {known}, not {units:?}")));
     };
     let other = stated.replace(units.into()).filter(|stated| stated != units);
     Ok(other.map(|stated| format!("the input says that its unit is {stated}; taking it as {units} without converting")))
@@ -58,11 +57,11 @@ impl Selection {
         if *self == Self::default() {
             return Ok(Cow::Borrowed(&scan.cloud));
         }
-        let class = ["classification", "class"].iter().find_map(|name| scan.attributes.field(name));
-        if !self.classes.is_empty() && class.is_none() {
-            return Err(refuse("classes cannot be picked, because the points have no `classification`"));
-        }
-        let class = class.filter(|_| !self.classes.is_empty());
+        let class = match ["classification", "class"].iter().find_map(|name| scan.attributes.field(name)) {
+            _ if self.classes.is_empty() => None,
+            None => return Err(refuse("classes cannot be picked, because the points have no `classification`")),
+            field => field,
+        };
         let mut cloud = scan.cloud.clone();
         cloud.points.par_iter_mut().enumerate().for_each(|(record, point)| {
             let class = class.map(|field| scan.attributes.value(field, record));

@@ -6,76 +6,62 @@ use std::fmt;
 use gaussmap_core::{DVec3, Kind, Model, Shape, Surface};
 
 use crate::Align::{Left, Right};
-use crate::{Detection, SavedModel, Table};
+use crate::figures::{counted, decimals, fixed, quantile};
+use crate::{Detection, SavedModel, Table, TiledDetection};
 
-/// More decimals than this show only rounding.
-const MOST_DECIMALS: usize = 9;
+/// The most decimals of a length, which those of a cloud without noise get.
+const MOST_PLACES: usize = 6;
+/// The bytes of a point as float32, which the size of a model is compared with.
+const POINT_BYTES: f64 = 12.0;
 
 impl fmt::Display for Detection {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        Summary(&self.model).fmt(f)
+        summarise(&self.model, f)
     }
 }
 
-impl fmt::Display for crate::TiledDetection {
+impl fmt::Display for TiledDetection {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        Summary(&self.model).fmt(f)
+        summarise(&self.model, f)
     }
 }
 
 impl fmt::Display for SavedModel {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        Summary(&self.model).fmt(f)
+        summarise(&self.model, f)
     }
 }
 
-struct Summary<'a>(&'a Model);
-
-impl fmt::Display for Summary<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let shapes = &self.0.shapes;
-        let mut table = Table::new([
-            ("id", Right),
-            ("kind", Left),
-            ("points", Right),
-            ("rms", Right),
-            ("position", Left),
-            ("normal or axis", Left),
-            ("±", Right),
-            ("size", Left),
+fn summarise(model: &Model, f: &mut fmt::Formatter) -> fmt::Result {
+    let shapes = &model.shapes;
+    let mut table = Table::new([
+        ("id", Right),
+        ("kind", Left),
+        ("points", Right),
+        ("rms", Right),
+        ("position", Left),
+        ("normal or axis", Left),
+        ("±", Right),
+        ("size", Left),
+    ]);
+    // One precision for all shapes, a little finer than the typical noise, so that columns line up.
+    let noise = quantile(&mut shapes.iter().map(|shape| shape.rms).collect::<Vec<_>>(), 0.5);
+    let places = decimals(noise.unwrap_or(0.0)).min(MOST_PLACES);
+    let width = shapes.iter().flat_map(|shape| shape.surface.origin().to_array()).map(|v| fixed(v, places).len()).max();
+    for shape in shapes {
+        table.row([
+            shape.id.to_string(),
+            shape.surface.kind().to_string(),
+            shape.points.to_string(),
+            fixed(shape.rms, places + 1),
+            vector(shape.surface.origin(), places, width.unwrap_or(0)),
+            shape.surface.direction().map(|direction| vector(direction, 4, 7)).unwrap_or_default(),
+            shape.sigma.direction_deg.map(|sigma| format!("{sigma:.3}°")).unwrap_or_default(),
+            size(shape, places),
         ]);
-        // One precision for all shapes, a little finer than the typical noise, so that columns line up.
-        let mut noise: Vec<f64> = shapes.iter().map(|shape| shape.rms).collect();
-        noise.sort_by(f64::total_cmp);
-        let places = decimals(noise.get(noise.len() / 2).copied().unwrap_or(0.0)).min(MOST_DECIMALS - 3);
-        let width =
-            shapes.iter().flat_map(|shape| shape.surface.origin().to_array()).map(|v| fixed(v, places).len()).max();
-        for shape in shapes {
-            table.row([
-                shape.id.to_string(),
-                shape.surface.kind().to_string(),
-                shape.points.to_string(),
-                fixed(shape.rms, places + 1),
-                vector(shape.surface.origin(), places, width.unwrap_or(0)),
-                shape.surface.direction().map(|direction| vector(direction, 4, 7)).unwrap_or_default(),
-                shape.sigma.direction_deg.map(|sigma| format!("{sigma:.3}°")).unwrap_or_default(),
-                size(shape, places),
-            ]);
-        }
-        writeln!(f, "{table}{}{}", if shapes.is_empty() { "" } else { "\n" }, totals(self.0))?;
-        reduction(self.0).map_or(Ok(()), |line| writeln!(f, "{line}"))
     }
-}
-
-/// The decimals that show the first significant digit of `value`.
-pub(crate) fn decimals(value: f64) -> usize {
-    ((-value.log10()).ceil() as usize).min(MOST_DECIMALS)
-}
-
-/// A number with so many decimals, and no sign if it rounds to zero.
-pub(crate) fn fixed(value: f64, decimals: usize) -> String {
-    let text = format!("{value:.decimals$}");
-    if text.bytes().all(|byte| b"-0.".contains(&byte)) { text.replace('-', "") } else { text }
+    writeln!(f, "{table}{}{}", if shapes.is_empty() { "" } else { "\n" }, totals(model))?;
+    reduction(model).map_or(Ok(()), |line| writeln!(f, "{line}"))
 }
 
 fn vector(vector: DVec3, decimals: usize, width: usize) -> String {
@@ -113,7 +99,7 @@ fn size(shape: &Shape, places: usize) -> String {
 /// `None` if the model is empty, or hardly smaller than its cloud.
 fn reduction(model: &Model) -> Option<String> {
     let bytes = gaussmap_export::gmap_size(model).ok()? as f64;
-    let (kilobytes, times) = (bytes / 1e3, 12.0 * model.points as f64 / bytes);
+    let (kilobytes, times) = (bytes / 1e3, POINT_BYTES * model.points as f64 / bytes);
     (times >= 2.0 && !model.shapes.is_empty()).then(|| {
         format!("As .gmap the model takes {kilobytes:.1} kB, {times:.0} times less than the points as float32.")
     })
@@ -126,7 +112,7 @@ fn totals(model: &Model) -> String {
     }
     let mut kinds = BTreeMap::<Kind, usize>::new();
     model.shapes.iter().for_each(|shape| *kinds.entry(shape.surface.kind()).or_default() += 1);
-    let kinds: Vec<_> = kinds.iter().map(|(kind, &count)| counted(count, &kind.to_string())).collect();
+    let kinds: Vec<_> = kinds.iter().map(|(kind, &count)| counted(count, kind.name())).collect();
     let share = 100.0 * model.explained() as f64 / model.points.max(1) as f64;
     let units = model.units.as_deref().map_or("the input's unit".into(), |units| units.replace(char::is_control, " "));
     format!(
@@ -135,12 +121,4 @@ fn totals(model: &Model) -> String {
         kinds.join(", "),
         counted(model.points, "point"),
     )
-}
-
-pub(crate) fn counted(count: usize, noun: &str) -> String {
-    match (count, noun) {
-        (1, _) => format!("1 {noun}"),
-        (_, "torus") => format!("{count} tori"),
-        _ => format!("{count} {noun}s"),
-    }
 }

@@ -35,15 +35,13 @@ impl<const N: usize> fmt::Display for Table<N> {
             std::array::from_fn(|column| self.rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
         for row in std::iter::once(&titles).chain(&self.rows) {
             let mut line = String::new();
-            for ((cell, (title, align)), width) in
-                row.iter().zip(self.columns).zip(widths).filter(|(_, width)| *width > 0)
-            {
+            let shown = row.iter().zip(self.columns).zip(widths).filter(|(_, width)| *width > 0);
+            for ((cell, (title, align)), width) in shown {
                 let padding = " ".repeat(width.max(title.chars().count()) - cell.chars().count());
-                line.extend(if align == Align::Left {
-                    [cell, &padding, "  "]
-                } else {
-                    [&padding, cell.as_str(), "  "]
-                });
+                line += &match align {
+                    Align::Left => format!("{cell}{padding}  "),
+                    Align::Right => format!("{padding}{cell}  "),
+                };
             }
             if !line.trim_end().is_empty() {
                 writeln!(f, "{}", line.trim_end())?;

@@ -31,8 +31,6 @@ impl Cluster {
         let scan = self.input.read(self.outputs.check(&self.input.paths)?)?;
         let options = ClusterOptions { method: self.method, seed: self.seed, progress: progress::bar() };
         let clusters = gaussmap::cluster(&*self.input.select(&scan)?, &options)?;
-        let found = ClusteredScan { clusters, scan: scan.into() };
-        self.outputs.save(&found)?;
-        Ok(write!(out, "{}", found.clusters.model)?)
+        self.outputs.deliver(&ClusteredScan { clusters, scan: scan.into() }, out)
     }
 }

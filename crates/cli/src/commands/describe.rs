@@ -5,8 +5,8 @@ use anyhow::Result;
 use clap::ValueHint;
 use gaussmap::recognition::Descriptions;
 
-use super::train::MethodArgs;
 use crate::args::Outputs;
+use crate::learning::MethodArgs;
 use crate::progress;
 
 /// Write the histogram of each object, for use in other programs
@@ -27,8 +27,6 @@ impl Describe {
         self.outputs.check(&self.paths)?;
         let descriptions = Descriptions::new(&self.paths, method, &progress::bar(), &mut warnings);
         warnings.iter().for_each(crate::warn);
-        let descriptions = descriptions?;
-        self.outputs.save(&descriptions)?;
-        Ok(write!(out, "{descriptions}")?)
+        self.outputs.deliver(&descriptions?, out)
     }
 }

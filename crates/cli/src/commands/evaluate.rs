@@ -5,8 +5,8 @@ use anyhow::{Context, Result};
 use clap::ValueHint;
 use gaussmap::recognition::{self, Folder, Report};
 
-use super::train::{MethodArgs, read};
 use crate::args::Outputs;
+use crate::learning::{MethodArgs, read};
 use crate::progress;
 
 /// Measure, by cross-validation, how well classes of objects are told apart

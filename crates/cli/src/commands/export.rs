@@ -35,9 +35,10 @@ impl Export {
         self.outputs.check(std::slice::from_ref(&self.model))?;
         let mut saved = SavedModel { points: self.points, seed: self.seed, ..SavedModel::load(&self.model)? };
         self.units.apply(&mut saved.model.units);
-        self.origin.into_iter().for_each(|origin| saved.model.move_origin(origin));
-        self.outputs.save(&saved)?;
-        Ok(write!(out, "{saved}")?)
+        if let Some(origin) = self.origin {
+            saved.model.move_origin(origin);
+        }
+        self.outputs.deliver(&saved, out)
     }
 }
 

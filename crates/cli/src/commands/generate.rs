@@ -57,8 +57,7 @@ impl Generate {
         self.outputs.check(std::slice::from_ref(&self.scene))?;
         let scene = self.changes.apply(gaussmap::read_scene(&self.scene)?);
         let truth = gaussmap::generate(&scene).with_context(|| self.scene.display().to_string())?;
-        self.outputs.save(&truth)?;
-        Ok(write!(out, "{truth}")?)
+        self.outputs.deliver(&truth, out)
     }
 }
 

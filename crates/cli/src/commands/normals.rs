@@ -18,8 +18,6 @@ impl Normals {
     pub fn run(self, out: &mut dyn Write) -> Result<()> {
         let scan = self.input.read(self.outputs.check(&self.input.paths)?)?;
         let normals = gaussmap::normals(&*self.input.select(&scan)?, &progress::bar())?;
-        let normals = gaussmap::Normals { scan: scan.into(), normals };
-        self.outputs.save(&normals)?;
-        Ok(write!(out, "{normals}")?)
+        self.outputs.deliver(&gaussmap::Normals { scan: scan.into(), normals }, out)
     }
 }

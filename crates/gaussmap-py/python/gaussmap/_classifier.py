@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from gaussmap import _native
 from gaussmap._input import Choices, Input, Source
-from gaussmap._points import Floats, Path
+from gaussmap._points import PATH_TYPES, Floats, Path
 from gaussmap._record import Record
 
 if TYPE_CHECKING:
@@ -93,7 +93,7 @@ class Classifier:
     def fit(self, X: Iterable[Source] | Path, y: ArrayLike | None = None) -> Classifier:
         """Learns the classes `y` of the objects `X`. Without `y`, `X` is a folder, laid out as DIR/CLASS/FILE."""
         lesson: str | tuple[list[str | _native.Scan], list[str]]
-        if isinstance(X, str | bytes | os.PathLike) and y is None:
+        if isinstance(X, PATH_TYPES) and y is None:
             lesson = os.fsdecode(X)
         elif np.ndim(labels := np.asarray(y)) == 1:
             lesson = _objects(X), [str(label) for label in labels]
@@ -131,8 +131,7 @@ class Classifier:
 
     def classify_scene(self, cloud: Source, **choices: Unpack[Choices]) -> list[SceneObject]:
         """Takes away floors, tables and walls, and names each object that remains. The largest comes first."""
-        threshold = self.threshold_
-        found = self._learnt.classify_scene(Input.of(cloud, {"threads": self.threads, **choices}), threshold)
+        found = self._fitted().classify_scene(Input.of(cloud, {"threads": self.threads, **choices}), self.threshold_)
         return [
             SceneObject(
                 **self._verdict(answer), position=np.array(at), min=np.array(low), max=np.array(high), rows=rows
@@ -143,16 +142,12 @@ class Classifier:
     @property
     def threshold_(self) -> float:
         """The least score of a known object: `threshold`, or else the one that was learnt."""
-        if not hasattr(self, "_learnt"):
-            raise NotFittedError("the classifier has learnt nothing yet; call fit, or Classifier.load")
-        if self.threshold is not None and not 0 <= self.threshold <= 1:
-            raise ValueError(f"a threshold is from 0 to 1, not {self.threshold}")
-        return self._learnt.threshold if self.threshold is None else self.threshold
+        learnt = self._fitted()
+        return learnt.threshold if self.threshold is None else self.threshold
 
     def save(self, path: Path) -> None:
         """Writes a file for `load` and for `gaussmap classify`. Classes are stored as text."""
-        threshold = self.threshold_
-        self._learnt.save(os.fsdecode(path), threshold)
+        self._fitted().save(os.fsdecode(path), self.threshold_)
 
     @classmethod
     def load(cls, path: Path) -> Classifier:
@@ -183,9 +178,16 @@ class Classifier:
         changed = [f"{name}={value!r}" for name, value in self.get_params().items() if value != defaults[name]]
         return f"Classifier({', '.join(changed)})"
 
+    def _fitted(self) -> _native.Classifier:
+        """What has been learnt, if it is ready for use."""
+        if not hasattr(self, "_learnt"):
+            raise NotFittedError("the classifier has learnt nothing yet; call fit, or Classifier.load")
+        if self.threshold is not None and not 0 <= self.threshold <= 1:
+            raise ValueError(f"a threshold is from 0 to 1, not {self.threshold}")
+        return self._learnt
+
     def _answers(self, X: Iterable[Source]) -> list[_native._Answer]:
-        _ = self.threshold_
-        return self._learnt.classify(_objects(X), self.threads)
+        return self._fitted().classify(_objects(X), self.threads)
 
     def _verdict(self, answer: _native._Answer) -> dict[str, Any]:
         name, score, _ = answer
@@ -194,9 +196,9 @@ class Classifier:
 
 
 def _objects(X: Iterable[Source] | Path) -> list[str | _native.Scan]:
-    if isinstance(X, str | bytes | os.PathLike) or (isinstance(X, np.ndarray) and X.ndim == 2):
+    if isinstance(X, PATH_TYPES) or (isinstance(X, np.ndarray) and X.ndim == 2):
         raise TypeError("X is a sequence of clouds, one for each object; for a single one, pass [cloud]")
-    return [os.fsdecode(one) if isinstance(one, str | bytes | os.PathLike) else Input.of(one, {}).scan for one in X]
+    return [os.fsdecode(one) if isinstance(one, PATH_TYPES) else Input.of(one, {}).scan for one in X]
 
 
 copyreg.pickle(_native.Classifier, lambda learnt: (_native.Classifier, (learnt.encode(),)))

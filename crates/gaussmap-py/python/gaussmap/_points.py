@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Path: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
+PATH_TYPES = (str, bytes, os.PathLike)
 Floats: TypeAlias = NDArray[np.float64]
 PointsLike: TypeAlias = Any
 """An N × 3 array or nested list, a table with columns x, y and z, or a cloud or mesh of Open3D, laspy or trimesh."""
@@ -15,13 +16,9 @@ PointsLike: TypeAlias = Any
 
 def as_paths(source: object) -> list[str] | None:
     """The paths that `source` names, if it is a path or a collection of them."""
-    if isinstance(source, str | bytes | os.PathLike):
+    if isinstance(source, PATH_TYPES):
         return [os.fsdecode(source)]
-    if (
-        isinstance(source, list | tuple)
-        and source
-        and all(isinstance(one, str | bytes | os.PathLike) for one in source)
-    ):
+    if isinstance(source, list | tuple) and source and all(isinstance(one, PATH_TYPES) for one in source):
         return [os.fsdecode(one) for one in source]
     return None
 
@@ -54,6 +51,7 @@ def _coordinates(source: PointsLike) -> Any:
         if hasattr(table := getattr(source, name, None), "primary_key"):
             return table["positions"].cpu().numpy() if table and "positions" in table else np.empty((0, 3))
     # laspy has `points` too, but they are raw records.
-    return next(
-        (held for name in ("xyz", "points", "vertices") if (held := getattr(source, name, None)) is not None), source
-    )
+    for name in ("xyz", "points", "vertices"):
+        if (held := getattr(source, name, None)) is not None:
+            return held
+    return source

@@ -5,12 +5,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use gaussmap_export::{ClusterReport, Ring};
-use gaussmap_io::{Attributes, Scalar, Scan, write_las, write_laz, write_npy, write_ply};
+use gaussmap_io::{Attributes, Scalar, Scan, write_npy};
 
 use super::Clusters;
+use crate::formats::labelled::{self, Labelled};
 use crate::{ClusterRing, Format, Needs, Save, write_json};
 
-/// Clusters with the scan whose records they label: all that any output needs.
+/// Clusters with the scan whose records they label: all that any output needs. It displays as a table of them.
 #[derive(Clone, Debug)]
 pub struct ClusteredScan {
     /// The clusters, labels and normals.
@@ -19,8 +20,14 @@ pub struct ClusteredScan {
     pub scan: Arc<Scan>,
 }
 
-impl ClusteredScan {
-    fn attributes(&self) -> Attributes {
+impl Labelled for ClusteredScan {
+    const CONTENT: &str = "the points with their attributes, cluster ids and normals";
+
+    fn scan(&self) -> &Scan {
+        &self.scan
+    }
+
+    fn added(&self) -> Attributes {
         let Clusters { labels, normals, .. } = &self.clusters;
         let fields = [("cluster_id", Scalar::I32), ("nx", Scalar::F32), ("ny", Scalar::F32), ("nz", Scalar::F32)];
         Attributes::from_fn(fields, labels.len(), |record| {
@@ -28,12 +35,9 @@ impl ClusteredScan {
             [labels[record].into(), x.into(), y.into(), z.into()]
         })
     }
+}
 
-    fn write_labels(&self, out: &mut dyn Write) -> io::Result<()> {
-        let labels = &self.clusters.labels;
-        write_npy(out, &Attributes::from_fn([("cluster_id", Scalar::I32)], labels.len(), |i| [labels[i].into()]))
-    }
-
+impl ClusteredScan {
     fn write_report(&self, out: &mut dyn Write) -> io::Result<()> {
         let Clusters { model, labels, normals } = &self.clusters;
         let ring = |ClusterRing { axis, polar_angle, meridian, half_extent, .. }| Ring {
@@ -68,13 +72,6 @@ impl ClusteredScan {
     }
 }
 
-const PLY: Format<ClusteredScan> = Format {
-    extension: "ply",
-    content: "the points with their attributes, cluster ids and normals",
-    needs: Needs::Attributes,
-    write: |found, out| write_ply(out, &found.scan, &found.attributes()),
-};
-
 impl Save for ClusteredScan {
     const FORMATS: &[Format<Self>] = &[
         Format {
@@ -94,11 +91,11 @@ impl Save for ClusteredScan {
             extension: "npy",
             content: "a cluster id, or -1, for each input record",
             needs: Needs::Points,
-            write: Self::write_labels,
+            write: |found, out| write_npy(out, &Attributes::ids("cluster_id", &found.clusters.labels)),
         },
-        PLY,
-        Format { extension: "las", write: |found, out| write_las(out, &found.scan, &found.attributes()), ..PLY },
-        Format { extension: "laz", write: |found, out| write_laz(out, &found.scan, &found.attributes()), ..PLY },
+        labelled::ply(),
+        labelled::las(),
+        labelled::laz(),
     ];
 
     fn inputs(&self) -> &[PathBuf] {

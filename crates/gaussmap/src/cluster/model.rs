@@ -106,6 +106,7 @@ impl ClusterModel {
 
         let count = normals.iter().flatten().count();
         let labelled = normals.iter().zip(labels).filter_map(|(n, &label)| Some(((*n)?.direction.as_dvec3(), label)));
+        // An odd step does not fall in with rows of an even length.
         let sample: Vec<_> = labelled.step_by((count / SAMPLE) | 1).map(|(n, label)| (n.normalize(), label)).collect();
         for cluster in &mut clusters {
             let members = sample.iter().filter(|(_, label)| *label == cluster.id as i32);

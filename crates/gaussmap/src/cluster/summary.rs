@@ -4,13 +4,19 @@ use std::fmt;
 
 use gaussmap_mcmc::Posterior;
 
-use super::ClusterModel;
+use super::{ClusterModel, ClusteredScan};
 use crate::Align::{Left, Right};
 use crate::Table;
-use crate::summary::{counted, fixed};
+use crate::figures::{counted, fixed};
 
 /// Numbers of clusters that are less probable than this would print as 0%.
 const LEAST_PROBABILITY: f64 = 0.005;
+
+impl fmt::Display for ClusteredScan {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.clusters.model.fmt(f)
+    }
+}
 
 impl fmt::Display for ClusterModel {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {

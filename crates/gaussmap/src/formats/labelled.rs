@@ -1,23 +1,32 @@
-//! The input's points and attributes, with each point's shape and its distance from it.
+//! The input's points and attributes, with what a result says of each point.
 
-use gaussmap_io::{Attributes, Scalar, write_las, write_laz, write_ply};
+use gaussmap_io::{Attributes, Scan, write_las, write_laz, write_ply};
 
-use crate::{Detection, Format, Needs};
+use crate::{Format, Needs};
 
-pub(super) const PLY: Format<Detection> = Format {
-    extension: "ply",
-    content: "the points with their attributes, shape ids and distances",
-    needs: Needs::Attributes,
-    write: |detection, out| write_ply(out, &detection.scan, &labels(detection)),
-};
-pub(super) const LAS: Format<Detection> =
-    Format { extension: "las", write: |detection, out| write_las(out, &detection.scan, &labels(detection)), ..PLY };
-pub(super) const LAZ: Format<Detection> =
-    Format { extension: "laz", write: |detection, out| write_laz(out, &detection.scan, &labels(detection)), ..PLY };
+/// A result that adds attributes to the records of its scan.
+pub(crate) trait Labelled {
+    /// What such a file holds, for help texts.
+    const CONTENT: &str;
 
-pub(super) fn labels(detection: &Detection) -> Attributes {
-    let fields = [("shape_id", Scalar::I32), ("shape_distance", Scalar::F32)];
-    Attributes::from_fn(fields, detection.labels.len(), |record| {
-        [detection.labels[record].into(), detection.distance(record)]
-    })
+    fn scan(&self) -> &Scan;
+
+    fn added(&self) -> Attributes;
+}
+
+pub(crate) const fn ply<T: Labelled>() -> Format<T> {
+    Format {
+        extension: "ply",
+        content: T::CONTENT,
+        needs: Needs::Attributes,
+        write: |result, out| write_ply(out, result.scan(), &result.added()),
+    }
+}
+
+pub(crate) const fn las<T: Labelled>() -> Format<T> {
+    Format { extension: "las", write: |result, out| write_las(out, result.scan(), &result.added()), ..ply() }
+}
+
+pub(crate) const fn laz<T: Labelled>() -> Format<T> {
+    Format { extension: "laz", write: |result, out| write_laz(out, result.scan(), &result.added()), ..ply() }
 }

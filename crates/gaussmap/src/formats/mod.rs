@@ -1,7 +1,7 @@
 //! The files that a [`Detection`] is saved as. A new format is a module here and a line in [`ALL`].
 
 mod html;
-mod labelled;
+pub(crate) mod labelled;
 mod model;
 mod npy;
 mod tiled;
@@ -21,8 +21,8 @@ pub(crate) const ALL: &[Format<Detection>] = &[
     Format::OBJ,
     html::FORMAT,
     npy::FORMAT,
-    labelled::PLY,
-    labelled::LAS,
-    labelled::LAZ,
+    labelled::ply(),
+    labelled::las(),
+    labelled::laz(),
     xyz::FORMAT,
 ];

@@ -46,7 +46,8 @@ impl<T: AsRef<Model>> Format<T> {
 
     /// What a file of this format has to guess about the model.
     pub(crate) fn guess(&self, result: &T) -> Option<String> {
-        (self.content == Self::STEP.content && Unit::of(result.as_ref()).is_none())
+        let is_step = [Self::STEP.extension, Self::STP.extension].contains(&self.extension);
+        (is_step && Unit::of(result.as_ref()).is_none())
             .then(|| "STEP needs a unit and the input states none, so it says metres; `--units` gives another".into())
     }
 }

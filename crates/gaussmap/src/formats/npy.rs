@@ -1,4 +1,4 @@
-use gaussmap_io::{Attributes, Scalar, write_npy};
+use gaussmap_io::{Attributes, write_npy};
 
 use crate::{Detection, Format, Needs};
 
@@ -6,10 +6,5 @@ pub(super) const FORMAT: Format<Detection> = Format {
     extension: "npy",
     content: "a shape id, or -1, for each input record",
     needs: Needs::Points,
-    write: |Detection { labels, .. }, out| {
-        write_npy(
-            out,
-            &Attributes::from_fn([("shape_id", Scalar::I32)], labels.len(), |record| [labels[record].into()]),
-        )
-    },
+    write: |Detection { labels, .. }, out| write_npy(out, &Attributes::ids("shape_id", labels)),
 };

@@ -5,7 +5,8 @@ use std::io::{self, Write};
 use gaussmap_export::ShapeReport;
 use gaussmap_io::{Batches, Keep, Scalar, write_las_batches, write_laz_batches, write_npy_header, write_ply_batches};
 
-use super::{html, labelled, npy, xyz};
+use super::labelled::{self, Labelled};
+use super::{html, npy, xyz};
 use crate::{Detection, Format, Save, TiledDetection};
 
 /// The records from which a report picks those that it shows.
@@ -21,9 +22,9 @@ pub(crate) const TILED: &[Format<TiledDetection>] = &[
     Format::OBJ,
     like(html::FORMAT, report),
     like(npy::FORMAT, labels),
-    like(labelled::PLY, |found, out| with_attributes(found, out, write_ply_batches)),
-    like(labelled::LAS, |found, out| with_attributes(found, out, write_las_batches)),
-    like(labelled::LAZ, |found, out| with_attributes(found, out, write_laz_batches)),
+    like(labelled::ply(), |found, out| with_attributes(found, out, write_ply_batches)),
+    like(labelled::las(), |found, out| with_attributes(found, out, write_las_batches)),
+    like(labelled::laz(), |found, out| with_attributes(found, out, write_laz_batches)),
     like(xyz::FORMAT, |found, out| found.for_each(Keep::Points, |batch| (xyz::FORMAT.write)(batch, out))),
 ];
 
@@ -53,9 +54,8 @@ fn report(found: &TiledDetection, out: &mut dyn Write) -> io::Result<()> {
 fn labels(found: &TiledDetection, out: &mut dyn Write) -> io::Result<()> {
     write_npy_header(out, Scalar::I32, found.records(), 1)?;
     found.labels().try_for_each(|labels| {
-        out.write_all(
-            labels.map_err(io::Error::other)?.into_iter().map(i32::to_le_bytes).collect::<Vec<_>>().as_flattened(),
-        )
+        let bytes: Vec<_> = labels.map_err(io::Error::other)?.into_iter().map(i32::to_le_bytes).collect();
+        out.write_all(bytes.as_flattened())
     })
 }
 
@@ -64,7 +64,7 @@ fn with_attributes(
     out: &mut dyn Write,
     write: fn(&mut dyn Write, Batches) -> io::Result<()>,
 ) -> io::Result<()> {
-    write(out, &|visit| found.for_each(Keep::Attributes, |batch| visit(&batch.scan, &labelled::labels(batch))))
+    write(out, &|visit| found.for_each(Keep::Attributes, |batch| visit(&batch.scan, &batch.added())))
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-use gaussmap_io::{Attributes, Scalar, write_text};
+use gaussmap_io::{Attributes, write_text};
 
 use crate::{Detection, Format, Needs};
 
@@ -7,7 +7,6 @@ pub(super) const FORMAT: Format<Detection> = Format {
     content: "a line of text for each point: x, y, z and shape id",
     needs: Needs::Points,
     write: |Detection { labels, scan, .. }, out| {
-        let ids = Attributes::from_fn([("shape_id", Scalar::I32)], labels.len(), |record| [labels[record].into()]);
-        write_text(out, &scan.cloud.points, &ids, b' ', false)
+        write_text(out, &scan.cloud.points, &Attributes::ids("shape_id", labels), b' ', false)
     },
 };

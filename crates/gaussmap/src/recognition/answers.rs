@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::Align::{Left, Right};
 use crate::Table;
-use crate::summary::{decimals, fixed};
+use crate::figures::{decimals, fixed};
 
 /// What a classifier said of some files. It displays as a table, and its serde form is that of `classify --json`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -52,11 +52,8 @@ impl fmt::Display for Answers {
                 Answer::Part { file, id, object: Object { verdict, position, min, max, records } } => {
                     let places = decimals(min.distance(*max) / 100.0);
                     let vector = |v: DVec3, between| v.to_array().map(|value| fixed(value, places)).join(between);
-                    (
-                        file,
-                        verdict,
-                        [id.to_string(), records.len().to_string(), vector(*position, " "), vector(max - min, " × ")],
-                    )
+                    let (position, size) = (vector(*position, " "), vector(max - min, " × "));
+                    (file, verdict, [id.to_string(), records.len().to_string(), position, size])
                 }
             };
             let class = verdict.class.clone().unwrap_or_else(|| format!("unknown (nearest {})", verdict.nearest));

@@ -12,7 +12,7 @@ use serde::Serialize;
 use super::Folder;
 use super::folder::{Described, describe_files};
 use crate::Align::{Left, Right};
-use crate::summary::{counted, decimals, fixed};
+use crate::figures::{counted, decimals, fixed};
 use crate::{Error, Format, Needs, Save, Table, write_json};
 
 /// The histograms of some files, over the same cells. It displays as a summary.

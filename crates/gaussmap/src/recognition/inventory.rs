@@ -2,9 +2,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use gaussmap_core::UNLABELLED;
-use gaussmap_io::{Attributes, Scalar, Scan, write_las, write_laz, write_npy, write_ply};
+use gaussmap_io::{Attributes, Scan, write_npy};
 use gaussmap_recognize::Object;
 
+use crate::formats::labelled::{self, Labelled};
 use crate::{Format, Needs, Save};
 
 /// The objects of a scene, with the scan that they are in. An object's id is its index.
@@ -25,30 +26,30 @@ impl Inventory {
         }
         labels
     }
+}
 
-    fn ids(&self) -> Attributes {
-        let labels = self.labels();
-        Attributes::from_fn([("object_id", Scalar::I32)], labels.len(), |record| [labels[record].into()])
+impl Labelled for Inventory {
+    const CONTENT: &str = "with --scene, the points with their attributes and object ids";
+
+    fn scan(&self) -> &Scan {
+        &self.scan
+    }
+
+    fn added(&self) -> Attributes {
+        Attributes::ids("object_id", &self.labels())
     }
 }
 
-const PLY: Format<Inventory> = Format {
-    extension: "ply",
-    content: "with --scene, the points with their attributes and object ids",
-    needs: Needs::Attributes,
-    write: |inventory, out| write_ply(out, &inventory.scan, &inventory.ids()),
-};
-
 impl Save for Inventory {
     const FORMATS: &[Format<Self>] = &[
-        PLY,
-        Format { extension: "las", write: |inventory, out| write_las(out, &inventory.scan, &inventory.ids()), ..PLY },
-        Format { extension: "laz", write: |inventory, out| write_laz(out, &inventory.scan, &inventory.ids()), ..PLY },
+        labelled::ply(),
+        labelled::las(),
+        labelled::laz(),
         Format {
             extension: "npy",
             content: "with --scene, an object id, or -1, for each input record",
             needs: Needs::Points,
-            write: |inventory, out| write_npy(out, &inventory.ids()),
+            write: |inventory, out| write_npy(out, &inventory.added()),
         },
     ];
 

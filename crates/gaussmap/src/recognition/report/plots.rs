@@ -40,6 +40,7 @@ fn tick(most: f64) -> f64 {
 pub(super) fn curve(evaluation: &Evaluation) -> String {
     const SIZE: [f64; 2] = [520.0, 300.0];
     let Evaluation { curve, top1_error, equal_rate, learnt, .. } = evaluation;
+    // The axes hold both marked points, and reach half a percent even if nothing was misclassified.
     let high = top1_error.max(0.005);
     let steps = [tick((4.0 * high).max(1.2 * learnt.unclassified).min(1.0)), tick(high)];
     let place = |x: f64, y: f64| (x / steps[0] / 5.0 * SIZE[0], (1.0 - y / steps[1] / 5.0) * SIZE[1]);
