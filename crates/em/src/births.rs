@@ -8,32 +8,41 @@ use glam::DVec3;
 use rand::Rng;
 
 use crate::rivals::trimmed;
-use crate::step::{pursue, step};
+use crate::step::{CONE_MARGIN, pursue, step};
 
 /// How many normals are drawn to find each one near the first: near ones are likelier to share its surface.
 const NEIGHBOUR_DRAWS: [usize; 3] = [1, 2, 4];
 
-/// Among many normals, three rarely fall on one small cone, so cones about the known axes are tried as well.
+/// Among many normals, three rarely fall on one small cone, so cones about the known axes are tried as well:
+/// most cones taper a cylinder or stand on a plane.
 const BINS_PER_COAXIAL_DRAW: usize = 40;
+
+/// A new cluster starts with this share of the background, but with at least this share of an even split of all weight.
+const FROM_BACKGROUND: f64 = 0.5;
+const FROM_EVEN_SPLIT: f64 = 0.3;
+
+/// The further EM steps that the best draw of each kind gets, before the kinds are compared.
+const STEPS: usize = 2;
 
 /// For each kind, the mixture with the most promising of `draws` new clusters added last; the best kind first.
 pub(crate) fn births<'a>(mixture: &Mixture<'a>, draws: usize, rng: &mut impl Rng) -> Vec<Mixture<'a>> {
     let lottery = Lottery::new(mixture);
     let count = mixture.clusters().len();
-    let weight = (0.5 * mixture.background()).max(0.3 / (count + 1) as f64);
+    let weight = (FROM_BACKGROUND * mixture.background()).max(FROM_EVEN_SPLIT / (count + 1) as f64);
     let mut best_of = |kind| {
         let draws = if kind == Kind::Plane { draws.div_ceil(2) } else { draws };
         let mut clusters: Vec<_> =
             (0..draws).filter_map(|draw| lottery.cluster(kind, NEIGHBOUR_DRAWS[draw % 3], rng)).collect();
         if kind == Kind::Cone {
             let coaxial = mixture.clusters().iter().cycle().take(mixture.bins().means().len() / BINS_PER_COAXIAL_DRAW);
-            clusters.extend(coaxial.map(|old| lottery.cone(old.axis, rng)));
+            clusters.extend(coaxial.map(|old| lottery.cone_through(lottery.draw(rng), old.axis)));
         }
         let born = clusters.into_iter().map(|cluster| added(mixture, Cluster { weight, ..cluster }));
         let best = born.max_by(|a, b| a.log_likelihood().total_cmp(&b.log_likelihood()))?;
         let mut clusters = best.clusters().to_vec();
         clusters[count] = trimmed(&clusters[count], &best.statistics(count)).unwrap_or(clusters[count]);
-        Some(pursue(step(&best.with(clusters), count..count + 1), count..count + 1, 2, mixture.description_length()))
+        let newborn = count..count + 1;
+        Some(pursue(step(&best.with(clusters), newborn.clone()), newborn, STEPS, mixture.description_length()))
     };
     let mut born: Vec<_> = [Kind::Plane, Kind::Cylinder, Kind::Cone].into_iter().filter_map(&mut best_of).collect();
     born.sort_by(|a, b| a.description_length().total_cmp(&b.description_length()));
@@ -43,7 +52,7 @@ pub(crate) fn births<'a>(mixture: &Mixture<'a>, draws: usize, rng: &mut impl Rng
 /// The mixture with one more cluster, which takes its weight from the background first.
 fn added<'a>(mixture: &Mixture<'a>, new: Cluster) -> Mixture<'a> {
     let taken = 1.0 - mixture.background();
-    let scale = ((1.0 - new.weight - 0.5 * mixture.background()) / taken).min(1.0);
+    let scale = ((1.0 - new.weight - (1.0 - FROM_BACKGROUND) * mixture.background()) / taken).min(1.0);
     let old = mixture.clusters().iter().map(|old| Cluster { weight: old.weight * scale, ..*old });
     mixture.with(old.chain([new]).collect())
 }
@@ -87,13 +96,12 @@ impl<'a> Lottery<'a> {
         })
     }
 
-    /// A cone about a known axis, as most cones taper a cylinder or stand on a plane.
-    fn cone(&self, axis: DVec3, rng: &mut impl Rng) -> Cluster {
-        self.cone_through(self.draw(rng), axis)
-    }
-
     fn cone_through(&self, normal: DVec3, axis: DVec3) -> Cluster {
-        Cluster::ring(axis, axis.dot(normal).abs().min(1.0).acos().clamp(1e-3, FRAC_PI_2 - 1e-3), self.sigma())
+        Cluster::ring(
+            axis,
+            axis.dot(normal).abs().min(1.0).acos().clamp(CONE_MARGIN, FRAC_PI_2 - CONE_MARGIN),
+            self.sigma(),
+        )
     }
 
     fn sigma(&self) -> f64 {

@@ -3,8 +3,6 @@
 //! Each component stands for a pair, at a mean and at its opposite. The order is reduced one merger at a time, and
 //! the order of least description length is kept.
 
-use std::f64::consts::{PI, TAU};
-
 use gaussmap_likelihood::{Bins, Cluster, Clustering, Normal};
 use glam::{DMat3, DVec3};
 
@@ -42,6 +40,7 @@ pub fn fit(bins: &Bins, max_clusters: usize) -> Fit {
     curve[0] = Some(0.0);
     while !components.is_empty() {
         let log_likelihood = converge(&mut components, bins);
+        // Rissanen's ½ ln n for each parameter, where each normal is three numbers.
         let cost = PARAMETERS * components.len() as f64 * (3.0 * bins.weight()).ln() / 2.0;
         let planes: Vec<_> = components.iter().map(Component::plane).collect();
         // Two components about one direction only describe the tails of one plane.
@@ -119,7 +118,8 @@ struct Densities {
 
 impl Densities {
     fn new(components: &[Component], bins: &Bins) -> Self {
-        let shell = 2.0 * PI * bins.sigma_floor() / TAU;
+        // Half the shell has the volume 2π × √(2π) × floor, whose (2π)^(3/2) cancels that of a Gaussian.
+        let shell = bins.sigma_floor();
         let terms =
             |c: &Component| (c.mean, c.covariance.inverse(), c.weight * shell / c.covariance.determinant().sqrt());
         let background = (1.0 - components.iter().map(|c| c.weight).sum::<f64>()).max(1e-6);
@@ -191,7 +191,9 @@ fn reduce(components: &mut Vec<Component>, bins: &Bins) {
     let changes = pairs(components.len()).map(merger).chain((0..components.len()).map(removal));
     if let Some((_, into, gone)) = changes.min_by(|a, b| a.0.total_cmp(&b.0)) {
         let gone = components.remove(gone);
-        into.into_iter().for_each(|into| components[into] = components[into].merged(&gone));
+        if let Some(into) = into {
+            components[into] = components[into].merged(&gone);
+        }
     }
 }
 

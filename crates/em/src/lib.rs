@@ -23,7 +23,7 @@ mod step;
 pub use cloud::bin_cloud;
 pub use gaussmap_likelihood::{Bins, Cluster, Clustering, Normal};
 pub use search::{Fit, fit};
-pub use step::{converge, step};
+pub use step::step;
 
 /// What to look for, and how hard.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -6,11 +6,25 @@ use gaussmap_core::Kind;
 use gaussmap_likelihood::{Bins, Cluster, MAX_SIGMA, Mixture, Statistics};
 use glam::{DMat2, DVec2, DVec3};
 
+use crate::step::CONE_MARGIN;
+
 /// A mean harmonic of n uniform azimuths exceeds √(this / n) one time in twenty.
 const UNEVEN: f64 = 3.0;
 
 /// A whole cone this near the equator, in radians, may be half a cylinder and half a taper seen from one side.
 const SLIGHT_TAPER: f64 = 0.15;
+
+/// A ring whose sigma is this many times the floor, and so not held by it, may be two rings.
+const OFF_THE_FLOOR: f64 = 1.05;
+
+/// An arc that covers this share of its ring may be the whole ring.
+const NEARLY_CLOSED: f64 = 0.7;
+
+/// A cone whose arc has a greater half extent than this, in radians, would close the ring of a cylinder.
+const WIDE_ARC: f64 = 2.0;
+
+/// A plane whose normals have this many times the variance one way as the other may be an arc.
+const OVAL: f64 = 1.5;
 
 /// What might stand in for a cluster: nothing, another kind, another extent, or up to `most` clusters.
 pub(crate) fn rivals(mixture: &Mixture, index: usize, most: usize) -> Vec<Vec<Cluster>> {
@@ -27,7 +41,7 @@ pub(crate) fn rivals(mixture: &Mixture, index: usize, most: usize) -> Vec<Vec<Cl
         } else if cluster.kind() == Kind::Cone && FRAC_PI_2 - cluster.polar_angle < SLIGHT_TAPER {
             rivals.extend([0.0, 1.0, 2.0, 3.0].map(|quarter| two_halves(cluster, quarter * FRAC_PI_2)));
         }
-        if cluster.sigma > 1.05 * bins.sigma_floor() {
+        if cluster.sigma > OFF_THE_FLOOR * bins.sigma_floor() {
             rivals.push(two_rings(cluster, bins).into());
         }
     }
@@ -62,17 +76,18 @@ pub(crate) fn trimmed(ring: &Cluster, statistics: &Statistics) -> Option<Cluster
 
 /// The whole ring of an arc that nearly closes.
 fn closed(arc: &Cluster) -> Option<Cluster> {
-    (arc.half_extent > 0.7 * arc.closing_extent()).then_some(Cluster { half_extent: PI, ..*arc })
+    (arc.half_extent > NEARLY_CLOSED * arc.closing_extent()).then_some(Cluster { half_extent: PI, ..*arc })
 }
 
 /// The nearest cylinder to a cone, or a cylinder as a cone that is free to leave the equator.
 fn rekinded(ring: &Cluster) -> Cluster {
     if ring.kind() == Kind::Cylinder {
-        return Cluster { polar_angle: FRAC_PI_2 - if ring.is_partial() { 1e-3 } else { ring.sigma }, ..*ring };
+        return Cluster { polar_angle: FRAC_PI_2 - if ring.is_partial() { CONE_MARGIN } else { ring.sigma }, ..*ring };
     }
-    if ring.half_extent > 2.0 {
+    if ring.half_extent > WIDE_ARC {
         return Cluster { polar_angle: FRAC_PI_2, half_extent: PI, ..*ring };
     }
+    // The great circle through two points of the arc that lie well apart.
     let meridian = (ring.point(0.6 * ring.half_extent) + ring.point(-0.6 * ring.half_extent)).normalize();
     let axis = ring.axis.reject_from_normalized(meridian).normalize();
     Cluster { axis, meridian, polar_angle: FRAC_PI_2, half_extent: ring.reach().min(FRAC_PI_2), ..*ring }
@@ -89,10 +104,11 @@ fn stretched(mixture: &Mixture, index: usize) -> Option<Cluster> {
         scatter += DMat2::from_cols(across * across.x, across * across.y) * weight;
         count += weight;
     }
+    // The variances along the principal axes are the mean of the two, give or take the length of this vector.
     let oval = DVec2::new((scatter.x_axis.x - scatter.y_axis.y) / 2.0, scatter.x_axis.y) / count;
     let round = (scatter.x_axis.x + scatter.y_axis.y) / (2.0 * count);
     let (long, short) = (round + oval.length(), (round - oval.length()).max(0.0));
-    (long > 1.5 * short.max(bins.sigma_floor().powi(2))).then(|| Cluster {
+    (long > OVAL * short.max(bins.sigma_floor().powi(2))).then(|| Cluster {
         axis: plane.radial(oval.to_angle() / 2.0 + FRAC_PI_2),
         polar_angle: FRAC_PI_2,
         meridian: plane.axis,
@@ -127,5 +143,5 @@ fn two_halves(cone: &Cluster, azimuth: f64) -> Vec<Cluster> {
 fn two_rings(ring: &Cluster, bins: &Bins) -> [Cluster; 2] {
     let half = Cluster { weight: ring.weight / 2.0, sigma: (ring.sigma / 2.0).max(bins.sigma_floor()), ..*ring };
     let offsets = if ring.kind() == Kind::Cylinder && !ring.is_partial() { [0.0, -1.5] } else { [1.0, -1.0] };
-    offsets.map(|offset| half.at_polar_angle((ring.polar_angle + offset * bins.width(ring.sigma)).max(1e-3)))
+    offsets.map(|offset| half.at_polar_angle((ring.polar_angle + offset * bins.width(ring.sigma)).max(CONE_MARGIN)))
 }

@@ -20,6 +20,14 @@ const LEAST_SAVING: f64 = 0.5;
 /// Below this background, mending the clusters is likelier to help than adding one.
 const EXPLAINED: f64 = 0.02;
 
+/// The draws of each kind of new cluster, and the bins that earn one more. Larger sets of normals hold more shapes, so
+/// fewer draws fall on any one.
+const LEAST_DRAWS: usize = 4;
+const BINS_PER_DRAW: usize = 50;
+
+/// The other clusters get their chance to adapt to a rival that is within this share of a cluster's cost of winning.
+const WITHIN_REACH: f64 = 0.7;
+
 /// The best mixture, and how the others compared.
 #[derive(Clone, Debug)]
 pub struct Fit<'a> {
@@ -54,7 +62,9 @@ impl Fit<'_> {
     /// The better mixture of two searches on the same bins, with all that either tried.
     pub fn better(mut self, other: Self) -> Self {
         for (clusters, length) in other.curve.into_iter().enumerate() {
-            length.into_iter().for_each(|length| self.record(clusters, length));
+            if let Some(length) = length {
+                self.record(clusters, length);
+            }
         }
         self.candidates.extend(other.candidates);
         if other.mixture.description_length() < self.mixture.description_length() {
@@ -90,8 +100,7 @@ impl<'a> Search<'a> {
     }
 
     fn add(&mut self) -> bool {
-        // Larger sets of normals hold more shapes, so fewer draws fall on any one.
-        let draws = 4 + self.fit.mixture.bins().means().len() / 50;
+        let draws = LEAST_DRAWS + self.fit.mixture.bins().means().len() / BINS_PER_DRAW;
         let born = if self.room() > 0 { births(&self.fit.mixture, draws, &mut self.rng) } else { Vec::new() };
         born.into_iter().any(|rival| self.challenge(rival, 1))
     }
@@ -121,10 +130,9 @@ impl<'a> Search<'a> {
         let (count, target) = (rival.clusters().len(), self.fit.mixture.description_length() - LEAST_SAVING);
         let mut rival = pursue(rival, count - new..count, TRIAL_STEPS, target);
         self.fit.candidates.extend(&rival.clusters()[count - new..]);
-        // The other clusters are given their chance to adapt if the rival is within one cluster's cost of winning.
         let allowance =
             rival.clusters().last().filter(|_| new < count).map_or(0.0, |last| last.parameter_cost(rival.bins()));
-        if rival.description_length() < target + 0.7 * allowance {
+        if rival.description_length() < target + WITHIN_REACH * allowance {
             rival = pursue(rival, 0..count, SETTLING_STEPS, target);
         }
         while let Some(clusters) = tidied(&rival) {

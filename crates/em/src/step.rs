@@ -13,38 +13,34 @@ const MAX_MOVE: f64 = 0.3;
 /// A step that gains fewer nats than this ends the iteration: no choice between mixtures hangs on so little.
 const TOLERANCE: f64 = 0.2;
 
+/// The shares of a Gauss-Newton step that are tried in turn. The last moves only the weights.
+const LENGTHS: [f64; 3] = [1.0, 0.3, 0.0];
+
+/// A cone's polar angle keeps this far from 0 and π/2, at which it would be of another kind.
+pub(crate) const CONE_MARGIN: f64 = 1e-3;
+
 /// Re-estimates all weights, and the other parameters of the clusters in `active`. The likelihood never falls.
 pub fn step<'a>(mixture: &Mixture<'a>, active: Range<usize>) -> Mixture<'a> {
     let (bins, old) = (mixture.bins(), mixture.clusters());
     let statistics: Vec<_> = active.clone().map(|index| mixture.statistics(index)).collect();
     let weighted: Vec<_> = (0..old.len()).map(|index| Cluster { weight: mixture.share(index), ..old[index] }).collect();
-    let tried = [1.0, 0.3, 0.0].into_iter().map(|length| {
+    let mut tried = LENGTHS.into_iter().map(|length| {
         let mut clusters = weighted.clone();
         for (cluster, statistics) in clusters[active.clone()].iter_mut().zip(&statistics).filter(|_| length > 0.0) {
             *cluster = maximised(cluster, statistics, bins, length);
         }
         mixture.with(clusters)
     });
-    { tried }.find(|next| next.log_likelihood() >= mixture.log_likelihood()).unwrap_or_else(|| mixture.clone())
+    tried.find(|next| next.log_likelihood() >= mixture.log_likelihood()).unwrap_or_else(|| mixture.clone())
 }
 
-/// Steps until a step gains less than `tolerance` nats, at most `steps` times.
-pub fn converge<'a>(mixture: Mixture<'a>, tolerance: f64, steps: usize) -> Mixture<'a> {
-    let all = 0..mixture.clusters().len();
-    iterate(mixture, all, steps, tolerance, f64::INFINITY)
-}
-
-/// Steps a rival for as long as it has a hope of a description shorter than `target`.
-pub(crate) fn pursue(mixture: Mixture, active: Range<usize>, steps: usize, target: f64) -> Mixture {
-    iterate(mixture, active, steps, TOLERANCE, target)
-}
-
-fn iterate(mut mixture: Mixture, active: Range<usize>, steps: usize, tolerance: f64, target: f64) -> Mixture {
+/// Steps a rival, at most `steps` times, for as long as it has a hope of a description shorter than `target`.
+pub(crate) fn pursue(mut mixture: Mixture, active: Range<usize>, steps: usize, target: f64) -> Mixture {
     for left in (0..steps).rev() {
         let next = step(&mixture, active.clone());
         let gain = next.log_likelihood() - mixture.log_likelihood();
         mixture = next;
-        if gain < tolerance || mixture.description_length() - gain * left as f64 > target {
+        if gain < TOLERANCE || mixture.description_length() - gain * left as f64 > target {
             break;
         }
     }
@@ -63,8 +59,11 @@ fn maximised(cluster: &Cluster, statistics: &Statistics, bins: &Bins, length: f6
         sigma: variance.max(0.0).sqrt().clamp(bins.sigma_floor(), MAX_SIGMA),
         ..*cluster
     };
-    let polar_angle =
-        if cluster.kind() == Kind::Cone { (cluster.polar_angle + shift.z).max(1e-3) } else { cluster.polar_angle };
+    let polar_angle = if cluster.kind() == Kind::Cone {
+        (cluster.polar_angle + shift.z).max(CONE_MARGIN)
+    } else {
+        cluster.polar_angle
+    };
     if cluster.is_partial() {
         // Azimuths are rescaled so that the ends stay in place when the ring's radius changes.
         let (tangent, scale) = ((cluster.half_extent / 2.0).tan(), cluster.polar_angle.sin() / polar_angle.sin());

@@ -94,17 +94,6 @@ impl Lanes {
         series + self.map(|a| exponent(a) as f32) * std::f32::consts::LN_2
     }
 
-    /// The sum of each of several, in single precision.
-    #[inline(always)]
-    pub fn sums<const N: usize>(several: &[Self; N]) -> [f32; N] {
-        let mut sums = [0.0; N];
-        for (sum, lanes) in sums.iter_mut().zip(several) {
-            let [a, b, c, d, e, f, g, h] = std::hint::black_box(lanes).0;
-            *sum = ((a + e) + (c + g)) + ((b + f) + (d + h));
-        }
-        sums
-    }
-
     /// The sum, taken in a fixed tree. Hiding the value keeps the code that made it from being split into single lanes.
     #[inline(always)]
     pub fn sum(self) -> f64 {

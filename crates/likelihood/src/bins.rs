@@ -8,6 +8,12 @@ use glam::{DVec3, Vec3};
 /// The most bins that a set of normals makes: enough to follow ten rings at a degree's resolution.
 pub const MAX_BINS: usize = 2048;
 
+/// The least floor on sigma, 0.006°. It also stands in for the error of an exact normal, which has no logarithm.
+const LEAST_SIGMA: f64 = 1e-4;
+
+/// Cells that make too many bins widen by at least this factor, so that few passes are needed.
+const LEAST_WIDENING: f32 = 1.2;
+
 /// A measured normal. One with a non-finite field, no direction or no weight is ignored.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Normal {
@@ -51,19 +57,20 @@ pub struct Bins {
 impl Bins {
     /// Bins `normals` for clusters whose sigma is at least `sigma_floor`, which is raised to 0.006° if it is less.
     pub fn new(normals: &[Normal], sigma_floor: f64) -> Self {
-        let sigma_floor = sigma_floor.clamp(1e-4, crate::MAX_SIGMA / 2.0);
+        let sigma_floor = sigma_floor.clamp(LEAST_SIGMA, crate::MAX_SIGMA / 2.0);
         let (fine, mut members) = gather(normals, sigma_floor as f32, 1.0);
         let (mut means, mut coarseness) = (fine.clone(), 1.0);
         let mut parents = Vec::new();
         while means.len() > MAX_BINS {
-            coarseness *= (means.len() as f32 / MAX_BINS as f32).sqrt().max(1.2);
+            coarseness *= (means.len() as f32 / MAX_BINS as f32).sqrt().max(LEAST_WIDENING);
             (means, parents) = gather(&fine, sigma_floor as f32, coarseness);
         }
         for member in &mut members {
             *member = parents.get(*member as usize).copied().unwrap_or(*member);
         }
         let weight: f64 = means.iter().map(|bin| f64::from(bin.weight)).sum();
-        let log_variance = |bin: &Normal| f64::from(bin.weight * (bin.sigma.powi(2) + 1e-8).ln());
+        let log_variance =
+            |bin: &Normal| f64::from(bin.weight * (bin.sigma.powi(2) + (LEAST_SIGMA * LEAST_SIGMA) as f32).ln());
         let typical_variance = (means.iter().map(log_variance).sum::<f64>() / weight.max(f64::MIN_POSITIVE)).exp();
         Self { blocks: pack(&means), means, members, weight, typical_variance, sigma_floor }
     }

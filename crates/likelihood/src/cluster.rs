@@ -107,6 +107,11 @@ impl Cluster {
         Self { axis, polar_angle, ..self }
     }
 
+    /// Whether it differs from `other` in nothing but weight.
+    pub fn is_reweighted(&self, other: &Self) -> bool {
+        *self == Self { weight: self.weight, ..*other }
+    }
+
     /// Whether it is a cylinder or cone that the resolution of `bins` cannot tell from a plane or a few.
     pub fn is_blob(&self, bins: &Bins) -> bool {
         let is_short = self.reach().min(self.polar_angle) < LEAST_REACH * bins.width(self.sigma);
@@ -121,6 +126,7 @@ impl Cluster {
     /// Whether it only repeats part of `other`: both are planes or both rings, and it runs along the other's ring.
     pub fn repeats(&self, other: &Self, bins: &Bins) -> bool {
         let tolerance = LEAST_SEPARATION * bins.width(self.sigma.max(other.sigma));
+        // A whole ring has no ends, so it is probed at five places spread round it.
         let end = self.half_extent.min(0.8 * self.closing_extent());
         (self.kind() == Kind::Plane) == (other.kind() == Kind::Plane)
             && [0.0, -1.0, 1.0, -0.5, 0.5].iter().all(|share| other.arc_length(self.point(share * end)) < tolerance)

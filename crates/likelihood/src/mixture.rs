@@ -29,11 +29,10 @@ impl<'a> Mixture<'a> {
 
     /// Another mixture on the same bins. A cluster that differs from one of these only in weight costs no new column.
     pub fn with(&self, clusters: Vec<Cluster>) -> Self {
-        let column =
-            |new: &Cluster| match self.clusters.iter().position(|old| Cluster { weight: new.weight, ..*old } == *new) {
-                Some(index) => Arc::clone(&self.columns[index]),
-                None => Arc::new(Column::new(new, self.bins)),
-            };
+        let column = |new: &Cluster| match self.clusters.iter().position(|old| new.is_reweighted(old)) {
+            Some(index) => Arc::clone(&self.columns[index]),
+            None => Arc::new(Column::new(new, self.bins)),
+        };
         let columns = clusters.iter().map(column).collect();
         Self::from_columns(self.bins, clusters, columns)
     }

@@ -6,6 +6,13 @@ use glam::{DMat3, DVec2, DVec3};
 use crate::kernel::{FREEDOM, Kernel, STEEPNESS, coverage};
 use crate::{Bins, Cluster, Column};
 
+/// The relative step of the finite difference that gives the slope of ln coverage.
+const NUDGE: f64 = 0.01;
+
+/// The end of an arc moves by this many times the step that its share asks for, but ln tan(h/2) by at most this much.
+const OVERRELAXATION: f64 = 1.5;
+const MAX_END_STEP: f64 = 0.5;
+
 /// What the normals for which a cluster is responsible say about it.
 ///
 /// Tilting the axis by a towards the meridian and by b across it, and widening the ring by c, shortens the arc length
@@ -73,11 +80,12 @@ impl Statistics {
 /// At the maximum of the likelihood, the share beyond an end is the slope of ln coverage over the steepness.
 fn end_steps(cluster: &Cluster, shares_beyond: [f64; 2]) -> [f64; 2] {
     let tangent = (cluster.half_extent / 2.0).tan();
-    let slope = (coverage(tangent * 1.01) / coverage(tangent) - 1.0) / 0.01;
+    let slope = (coverage(tangent * (1.0 + NUDGE)) / coverage(tangent) - 1.0) / NUDGE;
     shares_beyond.map(|share| {
         // The share falls with the 16th power of the extent once the arc overshoots, and linearly before that.
         let excess = (share * STEEPNESS / slope).max(1e-6);
-        if excess < 1.0 { 1.5 * excess.ln() / STEEPNESS } else { (1.5 * (excess - 1.0) / STEEPNESS).min(0.5) }
+        let asked = if excess < 1.0 { excess.ln() } else { excess - 1.0 };
+        (OVERRELAXATION * asked / STEEPNESS).min(MAX_END_STEP)
     })
 }
 

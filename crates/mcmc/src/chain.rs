@@ -138,7 +138,7 @@ impl<'a> Chain<'a> {
     /// The likelihood counts as zero for a mixture with a cluster that the data could not tell from none or another.
     fn is_meaningful(&self, clusters: &[Cluster]) -> bool {
         let (bins, old) = (self.mixture.bins(), self.mixture.clusters());
-        let is_old = |new: &Cluster| old.iter().any(|old| Cluster { weight: new.weight, ..*old } == *new);
+        let is_old = |new: &Cluster| old.iter().any(|old| new.is_reweighted(old));
         let clash = |a: &Cluster, b: &Cluster| !std::ptr::eq(a, b) && (a.repeats(b, bins) || b.repeats(a, bins));
         !clusters.iter().any(|new| {
             new.is_slight(bins) || !is_old(new) && (new.is_blob(bins) || clusters.iter().any(|other| clash(new, other)))

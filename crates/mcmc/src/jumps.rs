@@ -10,11 +10,8 @@ use gaussmap_likelihood::Cluster;
 use rand::Rng;
 
 use crate::chain::Proposed;
+use crate::prior::background;
 use crate::proposal::Proposal;
-
-fn background(clusters: &[Cluster]) -> f64 {
-    1.0 - clusters.iter().map(|cluster| cluster.weight).sum::<f64>()
-}
 
 fn take(clusters: &mut Vec<Cluster>, rng: &mut impl Rng) -> Option<Cluster> {
     (!clusters.is_empty()).then(|| clusters.remove(rng.random_range(0..clusters.len())))

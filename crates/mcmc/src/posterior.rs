@@ -10,6 +10,9 @@ use statrs::statistics::{Data, OrderStatistics, Statistics};
 
 use crate::chain::{Chain, Move};
 
+/// The usual limit on R̂.
+const CONVERGED: f64 = 1.1;
+
 /// The posterior over mixtures, and the evidence that the chains have found it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Posterior {
@@ -35,9 +38,9 @@ pub struct Posterior {
 }
 
 impl Posterior {
-    /// Whether the chains agree, by the usual limit on R̂.
+    /// Whether the chains agree.
     pub fn has_converged(&self) -> bool {
-        self.r_hat < 1.1
+        self.r_hat < CONVERGED
     }
 }
 

@@ -14,6 +14,11 @@ use glam::DVec3;
 use rand::Rng;
 use rand_distr::UnitSphere;
 
+/// The weight that `clusters` leave over.
+pub(crate) fn background(clusters: &[Cluster]) -> f64 {
+    1.0 - clusters.iter().map(|cluster| cluster.weight).sum::<f64>()
+}
+
 /// The density of an unordered set of `count` clusters and their weights: Poisson, times the orders, times Dirichlet.
 pub(crate) fn of_count(count: usize) -> f64 {
     (1..=count).map(|factor| factor as f64).product()

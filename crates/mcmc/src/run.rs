@@ -11,6 +11,9 @@ use crate::proposal::Proposal;
 /// A chain that has settled this many nats behind the best is in a mode that the posterior all but excludes.
 const HOPELESS: f64 = 15.0;
 
+/// R̂ needs a variance within each half of a chain.
+const FEWEST_SWEEPS: usize = 4;
+
 /// Maps over the chains, in parallel if there are several.
 fn each<T: Send, U: Send>(items: Vec<T>, work: impl Fn(T) -> U + Sync + Send) -> Vec<U> {
     if items.len() > 1 { items.into_par_iter().map(work).collect() } else { items.into_iter().map(work).collect() }
@@ -29,6 +32,7 @@ pub fn sample<'a>(bins: &'a Bins, options: &Options) -> (Mixture<'a>, Posterior)
     let proposal = Proposal::new(bins, &suggested);
     let curve = starts.iter().map(|(fit, _)| fit.clone()).reduce(gaussmap_em::Fit::better).map(|fit| fit.curve);
 
+    // A chain settles for so long before the rescue, and again after it.
     let settling = options.sweeps / 4;
     let mut chains = each(starts, |(fit, seed)| {
         let mut chain = Chain::new(fit.mixture, &proposal, options.em.max_clusters, !seed);
@@ -38,7 +42,7 @@ pub fn sample<'a>(bins: &'a Bins, options: &Options) -> (Mixture<'a>, Posterior)
     let rescued = rescue(&mut chains);
     let records = each(chains, |mut chain| {
         (0..settling).for_each(|_| chain.sweep());
-        Record::new(chain, options.sweeps.max(4))
+        Record::new(chain, options.sweeps.max(FEWEST_SWEEPS))
     });
     let (clusters, posterior) = summarise(&records, options.em.max_clusters);
     (Mixture::new(bins, clusters), Posterior { rescued, curve: curve.unwrap_or_default(), ..posterior })
@@ -49,10 +53,12 @@ fn rescue(chains: &mut [Chain]) -> usize {
     let states = chains.iter().map(|chain| &chain.mixture);
     let best =
         states.min_by(|a, b| a.description_length().total_cmp(&b.description_length())).expect("a chain").clone();
-    let hopeless =
-        chains.iter_mut().filter(|chain| chain.mixture.description_length() > best.description_length() + HOPELESS);
-    hopeless.fold(0, |count, chain| {
+    let mut rescued = 0;
+    for chain in
+        chains.iter_mut().filter(|chain| chain.mixture.description_length() > best.description_length() + HOPELESS)
+    {
         chain.mixture = best.clone();
-        count + 1
-    })
+        rescued += 1;
+    }
+    rescued
 }

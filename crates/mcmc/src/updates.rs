@@ -6,6 +6,11 @@ use rand_distr::StandardNormal;
 
 use crate::chain::Proposed;
 use crate::near::Near;
+use crate::prior::background;
+
+/// The scale of a step, over the usual spread of the posterior. That is far narrower against the floor on sigma, or at
+/// a sharp end, so each step draws its own size.
+const STRIDE: f64 = 4.0;
 
 /// Moves the axis and the polar angle.
 pub(crate) fn place(mut clusters: Vec<Cluster>, index: usize, bins: &Bins, rng: &mut impl Rng) -> Option<Proposed> {
@@ -18,8 +23,7 @@ pub(crate) fn place(mut clusters: Vec<Cluster>, index: usize, bins: &Bins, rng: 
 /// Moves sigma, or one end of an arc, by a symmetric step in a parameter whose prior is uniform.
 pub(crate) fn spread(mut clusters: Vec<Cluster>, index: usize, bins: &Bins, rng: &mut impl Rng) -> Option<Proposed> {
     let cluster = &mut clusters[index];
-    // Against the floor, or at a sharp end, the posterior is far narrower than elsewhere: steps take many sizes.
-    let size = 4.0 * Near::new(cluster, bins).relative * rng.random::<f64>().powi(2);
+    let size = STRIDE * Near::new(cluster, bins).relative * rng.random::<f64>().powi(2);
     let step = size * rng.sample::<f64, _>(StandardNormal);
     if cluster.is_partial() && rng.random() {
         cluster.meridian = cluster.radial(if rng.random() { step } else { -step } / 4.0);
@@ -36,10 +40,10 @@ pub(crate) fn spread(mut clusters: Vec<Cluster>, index: usize, bins: &Bins, rng:
 /// Trades weight with another cluster or with the background, by a symmetric step in the log odds of the two.
 pub(crate) fn weight(mut clusters: Vec<Cluster>, index: usize, bins: &Bins, rng: &mut impl Rng) -> Option<Proposed> {
     let other = rng.random_range(0..clusters.len());
-    let background = 1.0 - clusters.iter().map(|cluster| cluster.weight).sum::<f64>();
-    let (mine, theirs) = (clusters[index].weight, if other == index { background } else { clusters[other].weight });
+    let mine = clusters[index].weight;
+    let theirs = if other == index { background(&clusters) } else { clusters[other].weight };
     let sum = mine + theirs;
-    let size = (4.0 / (1.0 + sum * bins.weight()).sqrt()).powf(rng.random_range(0.3..1.0));
+    let size = (STRIDE / (1.0 + sum * bins.weight()).sqrt()).powf(rng.random_range(0.3..1.0));
     let share = 1.0 / (1.0 + theirs / mine * (size * rng.sample::<f64, _>(StandardNormal)).exp());
     clusters[other].weight = sum * (1.0 - share);
     clusters[index].weight = sum * share;
