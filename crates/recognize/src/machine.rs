@@ -7,12 +7,15 @@ use serde::{Deserialize, Serialize};
 
 use crate::Method;
 use crate::kernel::Kernel;
+use crate::quantile::quantile;
 use crate::ridge::Ridge;
 use crate::samples::{Fold, members, stratified};
 use crate::svr::Svr;
 
 /// The kernel widths that are tried, over the mean distance between samples. The first is the start.
 const WIDTHS: [f64; 3] = [0.5, 2.0, 0.125];
+/// A floor on that mean, above the rounding of a distance, for samples that are all the same.
+const LEAST_MEAN: f64 = 1e-3;
 /// The ridges that are tried: for classes that overlap, that nearly part, and that part cleanly.
 const RIDGES: [f64; 3] = [0.3, 0.03, 0.003];
 /// The ε of each SVR.
@@ -47,10 +50,24 @@ pub(crate) struct Machine {
     pub threshold: f64,
 }
 
+/// A kernel and a ridge, with the regression that they give and its error on samples left out.
+struct Settings {
+    kernel: Kernel,
+    ridge: f64,
+    fit: Ridge,
+    error: f64,
+}
+
+impl Settings {
+    fn or_better(self, other: Self) -> Self {
+        if other.error < self.error { other } else { self }
+    }
+}
+
 impl Problem {
     /// Learns from all samples. `proceed` is asked between the long steps.
     pub fn learn(&self, proceed: &(dyn Fn() -> Result<(), Cancelled> + Sync)) -> Result<Machine, Cancelled> {
-        let (kernel, ridge, fit) = self.settings(proceed)?;
+        let Settings { kernel, ridge, fit, .. } = self.settings(proceed)?;
         if !matches!(self.method, Method::Paper { .. }) {
             let sums = fit.weights.column_iter().map(|weights| (0.0, narrowed(weights.as_slice()))).collect();
             return Ok(Machine { method: self.method, kernel, sums, threshold: self.ridge_threshold(&fit) });
@@ -77,28 +94,28 @@ impl Problem {
     }
 
     /// The ridge, and then the width, with which ridge regression best predicts each sample from the others.
-    fn settings(&self, proceed: &dyn Fn() -> Result<(), Cancelled>) -> Result<(Kernel, f64, Ridge), Cancelled> {
+    fn settings(&self, proceed: &dyn Fn() -> Result<(), Cancelled>) -> Result<Settings, Cancelled> {
         let sum: f64 = self.distances.iter().map(|&distance| f64::from(distance)).sum();
-        // A floor above the rounding of a distance, for samples that are all the same.
-        let mean = (sum / self.distances.len() as f64).max(1e-3);
+        let mean = (sum / self.distances.len() as f64).max(LEAST_MEAN);
         let attempt = |width: f64, ridge: f64| {
             let kernel = match self.method {
                 Method::Paper { .. } => Kernel::Exponential { width: width * mean },
                 Method::Joint | Method::ScaleFree => Kernel::Cauchy { width: width * mean },
             };
             let fit = Ridge::fit(self.distances.map(|distance| kernel.at(distance)), ridge, &self.labels, self.classes);
-            (fit.leave_one_out_error(), kernel, ridge, fit)
+            Settings { kernel, ridge, error: fit.leave_one_out_error(), fit }
         };
         let mut best = attempt(WIDTHS[0], RIDGES[0]);
-        let ridges = RIDGES[1..].iter().map(|&ridge| (WIDTHS[0], Some(ridge)));
-        for (width, ridge) in ridges.chain(WIDTHS[1..].iter().map(|&width| (width, None))) {
+        for &ridge in &RIDGES[1..] {
             proceed()?;
-            let next = attempt(width, ridge.unwrap_or(best.2));
-            if next.0 < best.0 {
-                best = next;
-            }
+            best = best.or_better(attempt(WIDTHS[0], ridge));
         }
-        Ok((best.1, best.2, best.3))
+        let ridge = best.ridge;
+        for &width in &WIDTHS[1..] {
+            proceed()?;
+            best = best.or_better(attempt(width, ridge));
+        }
+        Ok(best)
     }
 
     /// Each sample left out stands for a known object, and each class left out for unknown ones.
@@ -158,10 +175,6 @@ pub(crate) fn best(method: Method, outputs: &[f64]) -> (usize, f64) {
 
 /// Midway between the scores of nearly all known objects and nearly all unknown ones. Where they overlap, the known win.
 fn threshold(known: Vec<f64>, unknown: Vec<f64>) -> f64 {
-    let quantile = |mut scores: Vec<f64>, share: f64| {
-        scores.sort_by(f64::total_cmp);
-        scores.get((share * scores.len() as f64) as usize).copied()
-    };
     let threshold = match (quantile(known, KNOWN_REFUSED), quantile(unknown, UNKNOWN_REFUSED)) {
         (Some(known), Some(unknown)) => known.min(known.midpoint(unknown)),
         (Some(known), None) => known,

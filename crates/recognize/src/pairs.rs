@@ -61,6 +61,7 @@ pub(crate) fn joint(surfels: &Surfels, size: f64) -> (i32, Vec<f64>) {
             let (low, high) = if one < other { (one, other) } else { (other, one) };
             let cell = bin(a, side) * (ANGLE_CELLS / BINS) as f32 + high * (high + 1.0) / 2.0 + low;
             let product = a * b * c;
+            // Negative, positive or flat. A flat pair is later shared evenly between the other two.
             let bend = if product < -FLAT {
                 0.0
             } else if product > FLAT {
@@ -94,6 +95,7 @@ pub(crate) fn joint(surfels: &Surfels, size: f64) -> (i32, Vec<f64>) {
 /// For each of the `slots`, the number of pairs that `place` puts there and the sum of the shares that it gives them.
 /// The sums are whole numbers, so the order of the points cannot change them.
 fn tally(surfels: &Surfels, slots: usize, place: impl Fn(Pair) -> (f32, u32) + Copy) -> Vec<(f64, f64)> {
+    // An entry has the number in its upper 32 bits, and the sum in its lower.
     let mut table = vec![0u64; slots];
     let (mut places, mut shares) = (vec![0; surfels.len()], vec![0; surfels.len()]);
     for last in 1..surfels.len() {

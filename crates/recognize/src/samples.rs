@@ -56,12 +56,12 @@ impl Samples {
 
     /// Refuses more samples or classes than can be learnt.
     pub fn check_size(samples: usize, classes: usize) -> Result<(), Error> {
-        match [(samples, Self::MOST, "samples"), (classes, Self::MOST_CLASSES, "classes")].iter().find(|c| c.0 > c.1) {
-            Some((count, most, what)) => {
-                Err(Error::Invalid(format!("there are {count} {what}; at most {most} can be learnt")))
+        for (count, most, what) in [(samples, Self::MOST, "samples"), (classes, Self::MOST_CLASSES, "classes")] {
+            if count > most {
+                return Err(Error::Invalid(format!("there are {count} {what}; at most {most} can be learnt")));
             }
-            None => Ok(()),
         }
+        Ok(())
     }
 
     /// The samples, in the order given.

@@ -4,6 +4,7 @@ use gaussmap_lanes::{LANES, Lanes, vectorised};
 use glam::{DMat3, DVec3};
 
 use crate::Error;
+use crate::quantile::median;
 use crate::thin::{principal_axes, thin};
 
 /// Fewer distinct points have no surface to speak of.
@@ -31,7 +32,7 @@ impl Surfels {
         let kept = thin(cloud);
         let (mut points, mut size) = measured(&kept)?;
         let counts = crowding(&points);
-        let fewest = LONELY * *counts.clone().select_nth_unstable_by(counts.len() / 2, f64::total_cmp).1;
+        let fewest = LONELY * median(counts.iter().copied());
         if counts.iter().any(|&count| count < fewest) {
             let company = kept.iter().zip(counts).filter(|(_, count)| *count >= fewest);
             (points, size) = measured(&company.map(|(&point, _)| point).collect::<Vec<_>>())?;
@@ -166,7 +167,5 @@ fn moments<const N: usize>(blocks: &[Block], [cx, cy, cz]: [f32; 3], radius: f32
             sums
         },
     );
-    let mut totals = [0.0; N];
-    totals.iter_mut().zip(sums).for_each(|(total, lanes)| *total = lanes.sum());
-    totals
+    sums.map(Lanes::sum)
 }

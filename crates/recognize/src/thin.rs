@@ -4,6 +4,8 @@ use foldhash::HashMap;
 use glam::{DMat3, DVec3};
 use glamx::DSymmetricEigen3;
 
+use crate::quantile::median;
+
 /// The paper's number of points. Time grows with its square.
 const TARGET: f64 = 1000.0;
 /// A grid that gives within this share of the target is taken.
@@ -14,6 +16,8 @@ const GRIDS: usize = 12;
 const SPARSE: f64 = 1.0 / 8.0;
 /// But sparse cubes that together hold more than this share of the cloud are the object, seen from afar.
 const MOST_STRAYS: f64 = 0.1;
+/// As they are if the full cubes number less than this share of the target.
+const LEAST_FULL: f64 = 0.25;
 /// A point this many times as far from the middle as the median point is not part of the object.
 const REMOTE: f64 = 20.0;
 
@@ -48,7 +52,7 @@ fn align(points: &mut [DVec3]) -> DVec3 {
 
 /// The eigenvalues of a covariance, ascending, and its eigenvectors. `None` if it is zero or not finite.
 pub(crate) fn principal_axes(covariance: DMat3) -> Option<(DVec3, DMat3)> {
-    let trace = covariance.x_axis.x + covariance.y_axis.y + covariance.z_axis.z;
+    let trace = covariance.diagonal().element_sum();
     let eigen = trace.is_normal().then(|| DSymmetricEigen3::new(covariance / trace))?;
     Some((eigen.eigenvalues * trace, eigen.eigenvectors))
 }
@@ -79,20 +83,14 @@ fn on_grid(points: &[DVec3], step: f64) -> Vec<DVec3> {
     }
     let fewest = SPARSE * points.len() as f64 / TARGET;
     let full = || cubes.values().map(|&(_, count)| count).filter(|&count| count >= fewest);
-    let strays =
-        full().sum::<f64>() >= (1.0 - MOST_STRAYS) * points.len() as f64 && full().count() as f64 >= TARGET / 4.0;
+    let holds_nearly_all = full().sum::<f64>() >= (1.0 - MOST_STRAYS) * points.len() as f64;
+    let strays = holds_nearly_all && full().count() as f64 >= LEAST_FULL * TARGET;
     cubes.values().filter(|(_, count)| !strays || *count >= fewest).map(|&(sum, count)| sum / count).collect()
 }
 
 fn drop_remote(points: &mut Vec<DVec3>) {
-    if points.is_empty() {
-        return;
-    }
-    let median = |value: &dyn Fn(&DVec3) -> f64| {
-        *points.iter().map(value).collect::<Vec<_>>().select_nth_unstable_by(points.len() / 2, f64::total_cmp).1
-    };
-    let middle = DVec3::from([0, 1, 2].map(|axis| median(&|point| point[axis])));
-    let reach = REMOTE * median(&|point| point.distance(middle));
+    let middle = DVec3::from([0, 1, 2].map(|axis| median(points.iter().map(|point| point[axis]))));
+    let reach = REMOTE * median(points.iter().map(|point| point.distance(middle)));
     points.retain(|point| point.distance(middle) <= reach);
     points.iter_mut().for_each(|point| *point -= middle);
 }

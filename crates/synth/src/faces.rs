@@ -11,6 +11,8 @@ use crate::revolved::{Profile, Revolved};
 
 /// The largest ratio of a torus's radii, which bounds the steps of a ray that runs along it.
 const MAX_SLENDERNESS: f64 = 1e4;
+/// A straight run of pipe that is shorter than this share of its radius is only rounding: its elbows meet.
+const NO_RUN: f64 = 1e-6;
 
 /// The faces of a part. `seed` shapes a lump.
 pub(crate) fn faces(part: &Part, seed: u64) -> Result<Vec<Patch>, Error> {
@@ -96,9 +98,9 @@ fn frustum(from: DVec3, to: DVec3, radius: f64, end: f64, arc_deg: f64, start: O
 fn footing(corners: &[DVec3], up: DVec3) -> Result<(Vec<DVec3>, Patch), Error> {
     let rise = polygon(corners, &[])?.frame.z_axis.dot(up);
     require(rise.abs() > 1e-9 * up.length(), "the solid has no height above its corners")?;
-    let (mut ring, mut reversed) = (corners.to_vec(), corners.to_vec());
-    (if rise > 0.0 { &mut reversed } else { &mut ring }).reverse();
-    Ok((ring, polygon(&reversed, &[])?))
+    let (given, reversed) = (corners.to_vec(), corners.iter().rev().copied().collect());
+    let (ring, base): (_, Vec<_>) = if rise > 0.0 { (given, reversed) } else { (reversed, given) };
+    Ok((ring, polygon(&base, &[])?))
 }
 
 fn prism(corners: &[DVec3], along: DVec3, bottom: bool) -> Result<Vec<Patch>, Error> {
@@ -118,8 +120,8 @@ fn pipe(path: &[DVec3], radius: f64, bend_radius: f64) -> Result<Vec<Patch>, Err
     let (mut patches, mut from) = (Vec::new(), path[0]);
     let mut run = |from: DVec3, to: DVec3, heading: DVec3| {
         let length = (to - from).dot(heading) / radius;
-        require(length > -1e-6, "a leg of `path` is too short for its elbows")?;
-        if length > 1e-6 {
+        require(length > -NO_RUN, "a leg of `path` is too short for its elbows")?;
+        if length > NO_RUN {
             patches.push(frustum(from, to, radius, radius, 360.0, None)?);
         }
         Ok::<_, Error>(())

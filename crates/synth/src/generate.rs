@@ -13,6 +13,8 @@ use crate::{Random, Sampling, Scanner, Scene};
 
 /// The most faces of all parts together.
 const MAX_FACES: usize = 100_000;
+/// The most steps of a grid along one face, which bounds the time that a sliver takes.
+const MAX_STEPS: f64 = 1e8;
 
 /// A generated cloud, and what it really shows.
 #[derive(Clone, Debug, PartialEq)]
@@ -53,7 +55,7 @@ impl Scene {
         let mut patches = Vec::new();
         for (index, part) in self.parts.iter().enumerate() {
             patches.extend(faces(part, index as u64).map_err(|error| error.within("part", index))?);
-            require(patches.len() <= MAX_FACES, "a scene holds at most 100000 faces")?;
+            require(patches.len() <= MAX_FACES, &format!("a scene holds at most {MAX_FACES} faces"))?;
         }
         Ok(patches)
     }
@@ -124,7 +126,7 @@ fn at_random(patches: &[Patch], count: usize, random: &mut Random) -> Result<Vec
 fn on_grid(patches: &[Patch], count: usize) -> Result<Vec<Sample>, Error> {
     let spacing = (patches.iter().map(|patch| patch.form.area()).sum::<f64>() / count as f64).sqrt();
     let longest = patches.iter().map(|patch| patch.bounds.size().length()).fold(0.0, f64::max);
-    require(longest < 1e8 * spacing, "a part is too thin for a grid")?;
+    require(longest < MAX_STEPS * spacing, "a part is too thin for a grid")?;
     let samples: Vec<_> = patches
         .iter()
         .enumerate()

@@ -5,7 +5,7 @@ use glam::{DAffine3, DVec3};
 use rand::SeedableRng;
 
 use crate::Random;
-use crate::patch::{Bounds, Form, Ray};
+use crate::patch::{Bounds, Form, LEAST_STEP, Ray};
 use crate::revolved::{Profile, Revolved};
 use crate::waves::Waves;
 
@@ -55,7 +55,7 @@ impl Form for Lump {
 
     fn hit(&self, ray: Ray) -> Option<f64> {
         let gap = |point: DVec3| (point.length() - self.project(point).length()) / STEEPNESS;
-        ray.march(self.bounds(), self.radius / 32.0, gap, |_| true)
+        ray.march(self.bounds(), LEAST_STEP * self.radius, gap, |_| true)
     }
 
     fn shape(&self, _: DAffine3) -> Option<Shape> {

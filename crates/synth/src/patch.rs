@@ -6,6 +6,11 @@ use glam::{DAffine3, DVec3};
 use crate::Random;
 use crate::error::{Error, finite, require};
 
+/// A ray marches in steps of at least this share of the radius of what it may meet, so only a graze is missed.
+pub(crate) const LEAST_STEP: f64 = 1.0 / 32.0;
+/// Halvings of the step that holds a zero, which leave 10⁻¹² of it.
+const BISECTIONS: usize = 40;
+
 /// A bounded surface in coordinates of its own.
 pub(crate) trait Form: Send + Sync {
     fn area(&self) -> f64;
@@ -86,9 +91,10 @@ impl Ray {
             let there = gap(entry.at(next));
             if (here < 0.0) != (there < 0.0) {
                 let (mut before, mut after) = (range, next);
-                for _ in 0..40 {
+                for _ in 0..BISECTIONS {
                     let middle = before.midpoint(after);
-                    *(if (gap(entry.at(middle)) < 0.0) == (here < 0.0) { &mut before } else { &mut after }) = middle;
+                    let has_crossed = (gap(entry.at(middle)) < 0.0) != (here < 0.0);
+                    (before, after) = if has_crossed { (before, middle) } else { (middle, after) };
                 }
                 if near + after > 0.0 && accept(entry.at(after)) {
                     return Some(near + after);

@@ -29,8 +29,8 @@ pub(crate) fn edges<T: Copy>(corners: &[T]) -> impl Iterator<Item = (T, T)> + Cl
 
 /// A polygon whose normal follows its corners by the right-hand rule.
 pub(crate) fn polygon(corners: &[DVec3], holes: &[Hole]) -> Result<Patch, Error> {
-    require((3..=MAX_CORNERS).contains(&corners.len()), "a face needs 3 to 1000 corners")?;
-    require(holes.len() <= MAX_CORNERS, "a face may have at most 1000 holes")?;
+    require((3..=MAX_CORNERS).contains(&corners.len()), &format!("a face needs 3 to {MAX_CORNERS} corners"))?;
+    require(holes.len() <= MAX_CORNERS, &format!("a face may have at most {MAX_CORNERS} holes"))?;
     corners.iter().try_for_each(|&corner| finite("corners", corner))?;
     let centre = corners.iter().sum::<DVec3>() / corners.len() as f64;
     let normal: DVec3 = edges(corners).map(|(a, b)| (a - centre).cross(b - centre)).sum();

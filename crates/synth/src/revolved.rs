@@ -7,7 +7,7 @@ use glam::{DAffine3, DVec2, DVec3};
 use rand::Rng;
 
 use crate::Random;
-use crate::patch::{Bounds, Form, Ray, cell_centres};
+use crate::patch::{Bounds, Form, LEAST_STEP, Ray, cell_centres};
 
 /// A curve in the half plane of (distance from the z axis, z).
 #[derive(Clone, Copy)]
@@ -124,7 +124,7 @@ impl Form for Revolved {
             }
             Profile::Circle { major, minor } => {
                 let gap = |point: DVec3| DVec2::new(point.truncate().length() - major, point.z).length() - minor;
-                ray.march(self.bounds(), minor / 32.0, gap, |point| self.covers(point))
+                ray.march(self.bounds(), LEAST_STEP * minor, gap, |point| self.covers(point))
             }
         }
     }

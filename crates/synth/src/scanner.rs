@@ -91,22 +91,20 @@ impl Scanner {
     /// Exactly `count` hits, line by line. The few surplus hits drop out at random.
     pub(crate) fn scan(&self, patches: &[Patch], count: usize, random: &mut Random) -> Result<Vec<Sample>, Error> {
         self.check()?;
-        let mut rays = PILOT_RAYS;
-        let mut hits = self.cast(patches, rays)?;
-        let rate = hits.len() as f64 / rays as f64;
+        let rate = self.cast(patches, PILOT_RAYS)?.len() as f64 / PILOT_RAYS as f64;
         require(
             rate >= MIN_HIT_RATE,
             "under 0.1% of its rays meet the scene; move it closer, or aim it with `look_at`",
         )?;
-        rays = (count as f64 / rate) as usize;
-        loop {
+        let mut rays = (count as f64 / rate) as usize;
+        let mut hits = loop {
             rays = (rays as f64 * SURPLUS) as usize + 1;
-            hits = self.cast(patches, rays)?;
+            let hits = self.cast(patches, rays)?;
             if hits.len() >= count {
-                break;
+                break hits;
             }
             rays = (rays as f64 * (count as f64 / hits.len() as f64).min(2.0)) as usize;
-        }
+        };
         let (mut left, mut wanted) = (hits.len(), count);
         hits.retain(|_| {
             let keep = random.random_range(0..left as u64) < wanted as u64;

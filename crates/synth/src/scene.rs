@@ -163,9 +163,9 @@ impl Scene {
         require(!self.parts.is_empty(), "the scene has no [[part]]")?;
         require(
             self.parts.len().max(self.scanners.len()) <= MAX_TABLES,
-            "a scene holds at most 10000 parts and 10000 scanners",
+            &format!("a scene holds at most {MAX_TABLES} parts and {MAX_TABLES} scanners"),
         )?;
-        require((1..=MAX_POINTS).contains(&self.points), "`points` must be from 1 to 200000000")?;
+        require((1..=MAX_POINTS).contains(&self.points), &format!("`points` must be from 1 to {MAX_POINTS}"))?;
         require((0.0..=1.0).contains(&self.outliers), "`outliers` is a share, from 0 to 1")?;
         not_negative("noise", self.noise)?;
         not_negative("warp", self.warp)?;

@@ -49,9 +49,9 @@ impl Atlas {
 }
 
 /// Whether offsets, of which the longest comes last, all lie near one line through the origin.
-fn is_line(offsets: impl DoubleEndedIterator<Item = Vec3A> + Clone) -> bool {
+fn is_line(mut offsets: impl DoubleEndedIterator<Item = Vec3A> + Clone) -> bool {
     offsets.clone().next_back().is_some_and(|last| {
         let along = last.normalize_or_zero();
-        { offsets }.all(|offset| offset.cross(along).length_squared() < (2.0 * LINE).powi(2) * last.length_squared())
+        offsets.all(|offset| offset.cross(along).length_squared() < (2.0 * LINE).powi(2) * last.length_squared())
     })
 }

@@ -40,6 +40,7 @@ impl FixedNeighbourhood {
             let trace = covariance.diagonal().element_sum();
             let axes = trace.is_normal().then(|| DSymmetricEigen3::new(covariance / trace))?;
             let [least, middle, most] = axes.eigenvalues.max(DVec3::ZERO).to_array();
+            // The mean variance of the normal's two tilts, and the spacing of points that fill an ellipse of these axes.
             let variance = (least / middle + least / most) / (2.0 * (count - 3.0).max(1.0));
             let spacing = (4.0 * std::f64::consts::PI * trace * (middle * most).sqrt() / count).sqrt();
             let bearing = (axes.eigenvectors.x_axis.as_vec3(), variance.sqrt() as f32);

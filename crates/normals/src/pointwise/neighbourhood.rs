@@ -22,6 +22,8 @@ const NOISE_SLACK: f32 = 1.3;
 const RIM: f32 = 0.05;
 /// The nearest points that give a normal to a point on no sheet.
 const STRAY_NEIGHBOURS: usize = 12;
+/// A plane through so few points is thinner than their scatter, by about this factor.
+const THINNING: f32 = 1.5;
 
 /// Points of a cell and of the cells nearest to it, moved to the origin and scaled to a root-mean-square radius of 1.
 #[derive(Default)]
@@ -95,6 +97,7 @@ impl Neighbourhood {
         }
         self.count += count;
         self.roughnesses.extend(patch.roughness.is_finite().then_some(patch.roughness.to_bits()));
+        // Points spread evenly over a rectangle have standard deviations of 1/√12 of its sides.
         self.areas.push((12.0 * patch.length * patch.width / range.len() as f32).to_bits());
     }
 
@@ -115,6 +118,7 @@ impl Neighbourhood {
         let mut places = f32x16::from_fn(simd, |lane| lane as f32);
         for (stored, weights) in self.blocks.iter_mut().zip(&mut self.weights) {
             let block = scaled(&load(simd, stored), f32x16::splat(simd, self.lens.scale));
+            // 1 out to a squared radius of ½, and then falling, to reach 0 at 2½.
             let weight = (1.25 - dot(&block, &block) * 0.5).max(RIM).min(1.0);
             let weight = places.simd_lt(self.count as f32).select(weight, zero);
             (*stored, *weights) = (store(block), weight.to_array());
@@ -131,8 +135,7 @@ impl Neighbourhood {
     pub fn stray(&self, point: Vec3) -> Bearing {
         let point = (point - self.lens.centre) * self.lens.scale;
         let patch = self.nearest(point, STRAY_NEIGHBOURS, 0..self.count);
-        // A plane through so few points is thinner than their scatter.
-        let error = self.noise.max(1.5 * patch.thickness).max((point - patch.centroid).dot(patch.normal).abs());
+        let error = self.noise.max(THINNING * patch.thickness).max((point - patch.centroid).dot(patch.normal).abs());
         (patch.normal, if patch.width > FORM * patch.length { patch.normal_sigma(error) } else { f32::NAN })
     }
 

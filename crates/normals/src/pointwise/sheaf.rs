@@ -31,6 +31,12 @@ const UPRIGHT: f32 = 0.995;
 const SETTLED: f32 = 1.5;
 /// The nearest points that start a new sheet.
 const SEED: usize = 10;
+/// Each further seed lies this many strays on, so that it starts somewhere else.
+const SEED_STRIDE: usize = 7;
+/// A sheet curves both ways if its smaller curvature is this share of the larger.
+const ROUND: f32 = 0.3;
+/// The rounds for which the halves of a cut stay planes, so that they do not just bend back into one.
+const FLAT_ROUNDS: usize = 2;
 /// The most trials of a new sheet, and the most rounds of refitting in a trial.
 const TRIALS: usize = 5;
 const ROUNDS: usize = 4;
@@ -152,10 +158,10 @@ impl Workspace {
         let sheet = &sheaf[index];
         let [larger, smaller] = sheet.bend.curvatures().map(f32::abs);
         // A sheet that curves both ways does not show which way a crease would run, and its halves may be curved too.
-        let is_round = smaller > 0.3 * larger;
+        let is_round = smaller > ROUND * larger;
         let angles = &[0.0, FRAC_PI_2, FRAC_PI_4, -FRAC_PI_4][..if is_round { 4 } else { 1 }];
         let flat_rounds =
-            if is_round || sheaf.iter().filter(|sheet| sheet.bend.cost > 0.0).count() > 1 { 0 } else { 2 };
+            if is_round || sheaf.iter().filter(|sheet| sheet.bend.cost > 0.0).count() > 1 { 0 } else { FLAT_ROUNDS };
         self.weighed(around, sheaf.iter().copied());
         let members = self.weights[index].clone();
         // Without much noise, a crease near the rim leaves strays, and a seed finds it.
@@ -193,7 +199,7 @@ impl Workspace {
         );
         let own = self.strays.partition_point(|&index| index < around.own);
         (own > tried && self.strays.len() >= SEED * 3 / 4).then(|| {
-            let first = self.strays[(own / 2 + tried * 7) % own];
+            let first = self.strays[(own / 2 + tried * SEED_STRIDE) % own];
             let patch = around.nearest(around.point(first), SEED, self.strays.iter().copied());
             Sheet::plane(patch.centroid, patch.normal)
         })

@@ -39,6 +39,7 @@ pub(super) fn connected(points: &[DVec3], records: &[usize], gap: Option<f64>, n
     let farthest = if gap.is_some() { MOST_GAPS } else { f64::INFINITY };
     let spacing = |site: usize| graph.links(site).take(SPACING_RANK).last().map_or(0.0, |near| apart(site, near));
     let reach: Vec<_> = (0..sites.len()).map(|site| (SPACINGS * spacing(site)).clamp(1.0, farthest)).collect();
+    let joins = |a: usize, b: usize| apart(a, b) <= reach[a].min(reach[b]);
 
     let (mut piece_of, mut pieces) = (vec![None; sites.len()], Vec::new());
     for (&record, &seed) in records.iter().zip(&site_of) {
@@ -48,9 +49,7 @@ pub(super) fn connected(points: &[DVec3], records: &[usize], gap: Option<f64>, n
             let mut open = vec![seed];
             while let Some(site) = open.pop() {
                 if piece_of[site].replace(piece).is_none() {
-                    let joins =
-                        |&next: &usize| piece_of[next].is_none() && apart(site, next) <= reach[site].min(reach[next]);
-                    open.extend(graph.links(site).filter(joins));
+                    open.extend(graph.links(site).filter(|&next| piece_of[next].is_none() && joins(site, next)));
                 }
             }
         }

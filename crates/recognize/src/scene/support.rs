@@ -51,7 +51,7 @@ pub(super) fn slabs<'a>(
     let mut members = BTreeMap::<i32, Vec<DVec3>>::new();
     records.iter().for_each(|&record| members.entry(shapes.labels[record]).or_default().push(points[record]));
     let slab = |(&label, points): (&i32, &Vec<DVec3>)| Slab::new(shapes.model.shapes.get(label as usize)?, points);
-    let mut slabs: Vec<_> = members.par_iter().filter_map(slab).collect();
+    let slabs: Vec<_> = members.par_iter().filter_map(slab).collect();
     let piece: Vec<_> = records.iter().map(|&record| points[record]).collect();
     let span = SPAN * size(&piece);
     let oversize = |slab: &Slab| largest.map(|largest| slab.size > OVERSIZE * largest);
@@ -62,9 +62,13 @@ pub(super) fn slabs<'a>(
     let backs = |slab: &Slab, widest: f64| {
         slab.size >= SPAN * widest && oversize(slab).unwrap_or(slab.size >= BACKDROP * widest)
     };
-    let mut supporting = supporting.into_iter();
-    slabs.retain(|slab| supporting.next() == Some(true) || widest.is_some_and(|widest| backs(slab, widest)));
+    let is_backdrop = |slab: &Slab| widest.is_some_and(|widest| backs(slab, widest));
     slabs
+        .into_iter()
+        .zip(supporting)
+        .filter(|(slab, supports)| *supports || is_backdrop(slab))
+        .map(|(slab, _)| slab)
+        .collect()
 }
 
 impl<'a> Slab<'a> {
