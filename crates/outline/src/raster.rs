@@ -8,6 +8,8 @@ const POINTS_PER_CELL: f64 = 6.0;
 const MIN_CELLS: f64 = 128.0;
 /// More cells than this add corners that nobody needs.
 const MAX_CELLS: f64 = 200_000.0;
+/// A cell is at least this share of its coordinates, or their rounding could move a point into the grid's empty frame.
+const FINEST: f64 = 1e-12;
 /// The steps to a cell's eight neighbours.
 const AROUND: [[i32; 2]; 8] = [[1, 0], [1, 1], [0, 1], [-1, 1], [-1, 0], [-1, -1], [0, -1], [1, -1]];
 
@@ -43,6 +45,7 @@ impl Raster {
         let side = |cells: f64| (extent.element_product() / cells).sqrt().max(extent.max_element() / cells);
         let cells = (spots.len() as f64 / POINTS_PER_CELL).min(MAX_CELLS);
         let cell = Some(side(cells.max(MIN_CELLS))).filter(|&cell| cell > 0.0).unwrap_or(1.0);
+        let cell = cell.max(FINEST * low.abs().max_element());
         // At least one empty cell frames the points on each side, so every cell with points has eight neighbours.
         let size = (extent / cell).as_ivec2() + 4;
         let mut raster = Self {
@@ -139,5 +142,18 @@ impl Raster {
     fn rows(&self, low: DVec2, high: DVec2) -> impl Iterator<Item = std::ops::Range<usize>> + use<> {
         let (low, high, width) = (self.locate(low), self.locate(high), self.size.x);
         (low.y..=high.y).map(move |y| (y * width + low.x) as usize..(y * width + high.x + 1) as usize)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// As on a cone whose apex is very far away.
+    #[test]
+    fn a_short_row_far_from_the_origin_stays_within_the_frame() {
+        let spots: Vec<_> = (0..2000).map(|index| Vec2::new(index as f32 / 300.0, 2e17)).collect();
+        let (raster, rim) = Raster::new(&spots);
+        assert!(!rim.is_empty() && spots.iter().all(|spot| raster.at(spot.as_dvec2()) == Cell::Rim));
     }
 }
