@@ -115,6 +115,18 @@ fn a_sample_lies_on_the_surfaces_and_covers_them_evenly() {
 }
 
 #[test]
+fn a_report_finds_the_shapes_of_points_by_their_ids() {
+    let points_of = |model: &Model| {
+        let ((cloud, labels), mut page) = (sample(model, 500, 1).unwrap(), Vec::new());
+        ShapeReport { model, points: &cloud.points, labels: &labels, sources: &[] }.write(&mut page).unwrap();
+        String::from_utf8(page).unwrap().lines().find(|line| line.contains("id=\"points\"")).unwrap().to_owned()
+    };
+    let mut renumbered = fixture();
+    renumbered.shapes.iter_mut().for_each(|shape| shape.id = 2 * shape.id + 1);
+    assert_eq!(points_of(&renumbered), points_of(&fixture()));
+}
+
+#[test]
 fn the_published_schema_is_that_of_the_model() {
     let path = in_project("docs/model.schema.json");
     let schema = serde_json::to_string_pretty(&schemars::schema_for!(Model)).unwrap() + "\n";

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use gaussmap_core::{Model, Segmentation};
+use gaussmap_core::{Model, Segmentation, Shape};
 use gaussmap_io::{Attributes, Scalar, Scan};
 
 use crate::formats::labelled::Labelled;
@@ -27,8 +27,15 @@ impl Detection {
 
     /// The signed distance from a record to its shape; NaN if it has none.
     pub fn distance(&self, record: usize) -> f64 {
-        let shape = usize::try_from(self.labels[record]).ok().and_then(|id| self.model.shapes.get(id));
+        let shape = usize::try_from(self.labels[record]).ok().and_then(|id| self.shape(id));
         shape.map_or(f64::NAN, |shape| shape.surface.distance(self.scan.cloud.points[record]))
+    }
+
+    /// A shape stands at the index of its id, unless others were deleted from a saved model.
+    fn shape(&self, id: usize) -> Option<&Shape> {
+        let shapes = &self.model.shapes;
+        let search = || shapes.get(shapes.binary_search_by_key(&id, |shape| shape.id).ok()?);
+        shapes.get(id).filter(|shape| shape.id == id).or_else(search)
     }
 }
 

@@ -93,3 +93,17 @@ impl Save for SavedModel {
         format.guess(self)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sample_lies_on_its_shapes_after_one_is_deleted() {
+        let mut model = crate::generate(&crate::read_scene("cube").unwrap()).unwrap().model;
+        model.shapes.remove(1);
+        let sample = SavedModel::from(model).sample().unwrap();
+        assert!(sample.labels.contains(&5) && !sample.labels.contains(&1));
+        assert!((0..sample.labels.len()).all(|record| sample.distance(record).abs() < 1e-9));
+    }
+}

@@ -42,7 +42,7 @@ pub struct ShapeReport<'a> {
     pub model: &'a Model,
     /// The scan's records. With none, only the surfaces are shown.
     pub points: &'a [DVec3],
-    /// For each record, a shape's index or a negative number.
+    /// For each record, a shape's id or a negative number.
     pub labels: &'a [i32],
     /// The files that the model comes from. Only their names are shown.
     pub sources: &'a [PathBuf],
@@ -110,7 +110,10 @@ impl ShapeReport<'_> {
     /// its shade if it has no shape; and normals for the sphere.
     fn cloud(&self, shapes: &[Shape], frame: &Frame, records: &[u32]) -> [Vec<u8>; 3] {
         let cloud = Cloud::from(records.iter().map(|&record| self.points[record as usize]).collect::<Vec<_>>());
-        let index = |shown: usize| Some(self.labels[records[shown] as usize] as usize).filter(|&id| id < shapes.len());
+        let index = |shown: usize| {
+            let id = usize::try_from(self.labels[records[shown] as usize]).ok()?;
+            shapes.binary_search_by_key(&id, |shape| shape.id).ok()
+        };
         let slot = |shown: usize| index(shown).map_or(0, |index| index as u16 + 1);
         let survey = Survey::new(&cloud);
         let normals = survey.cells.iter().flat_map(|cell| cell.range.clone().map(|_| cell.patch.normal));
