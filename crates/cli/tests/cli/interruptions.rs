@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::os::unix::process::ExitStatusExt;
-use std::process::{Command, Output, Stdio};
+use std::process::{Child, Command, Output, Stdio};
 
 use signal_hook::consts::{SIGINT, SIGTERM};
 
@@ -20,6 +20,12 @@ fn with_pipe() -> Folder {
     folder.write("old.npy", "precious");
     assert!(Command::new("mkfifo").arg(folder.path("pipe.ply")).status().unwrap().success());
     folder
+}
+
+/// Sends a signal, of which the child must die.
+fn end(mut child: Child, signal: i32) {
+    assert!(Command::new("sh").args(["-c", &format!("kill -{signal} {}", child.id())]).status().unwrap().success());
+    assert_eq!(child.wait().unwrap().signal(), Some(signal));
 }
 
 #[track_caller]
@@ -68,12 +74,41 @@ fn an_output_pipe_that_closes_is_an_error() {
 fn a_signal_while_writing_leaves_no_output() {
     for signal in [SIGINT, SIGTERM] {
         let folder = with_pipe();
-        let mut child = folder.command("detect corner.csv -o old.npy -o new.json -o pipe.ply").spawn().unwrap();
+        let child = folder.command("detect corner.csv -o old.npy -o new.json -o pipe.ply").spawn().unwrap();
         // Once the pipe is open the other outputs are staged, and the command waits for the pipe to be read.
         let _pipe = File::open(folder.path("pipe.ply")).unwrap();
         assert_eq!(folder.names().len(), 5);
-        assert!(Command::new("sh").args(["-c", &format!("kill -{signal} {}", child.id())]).status().unwrap().success());
-        assert_eq!(child.wait().unwrap().signal(), Some(signal));
+        end(child, signal);
+        assert_unharmed(&folder);
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn ctrl_c_in_tiles_leaves_no_temporary_file_and_no_output() {
+    use std::fs::read_dir;
+
+    for while_writing in [false, true] {
+        let (folder, scratch) = (with_pipe(), tempfile::tempdir().unwrap());
+        let tmpdir = scratch.path().canonicalize().unwrap();
+        // Nobody reads the pipe, so the command cannot finish before the signal comes.
+        let mut command = folder.command("detect corner.csv --max-memory 1MB -o old.npy -o new.json -o pipe.ply");
+        let mut child = command.env("TMPDIR", &tmpdir).spawn().unwrap();
+        let descriptors = format!("/proc/{}/fd", child.id());
+        let open_files = || read_dir(&descriptors).unwrap().filter_map(|entry| entry.ok()?.path().read_link().ok());
+        let tiled = loop {
+            assert_eq!(child.try_wait().unwrap(), None);
+            let at_the_pipe = folder.names().len() == 5;
+            let tiled = open_files().any(|file| file.starts_with(&tmpdir));
+            if tiled || at_the_pipe {
+                break tiled;
+            }
+            std::thread::yield_now();
+        };
+        let _pipe = while_writing.then(|| File::open(folder.path("pipe.ply")).unwrap());
+        end(child, SIGINT);
+        assert!(tiled);
+        assert_eq!(read_dir(&tmpdir).unwrap().count(), 0);
         assert_unharmed(&folder);
     }
 }
