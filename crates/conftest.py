@@ -6,15 +6,19 @@ from pathlib import Path
 
 import pytest
 
-TARGET = Path(__file__).parents[1] / os.environ.get("CARGO_TARGET_DIR", "target")
+
+@pytest.fixture(scope="session")
+def built():
+    """The folder in which cargo has put the command and the libraries."""
+    return Path(__file__).parents[1] / os.environ.get("CARGO_TARGET_DIR", "target") / "debug"
 
 
 @pytest.fixture(scope="session")
-def command():
+def command(built):
     """Runs `gaussmap` with the given arguments, requires success, and gives its standard output."""
 
     def run(*arguments):
-        line = [TARGET / "debug" / "gaussmap", *map(str, arguments)]
+        line = [built / "gaussmap", *map(str, arguments)]
         done = subprocess.run(line, capture_output=True, encoding="utf-8", check=False)
         assert done.returncode == 0, done.stderr
         return done.stdout

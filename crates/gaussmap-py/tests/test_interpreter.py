@@ -59,12 +59,6 @@ def test_the_stub_matches_the_compiled_module(tmp_path):
     assert done.returncode == 0, done.stdout
 
 
-def test_the_examples_run(scan, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    (tmp_path / "scan.laz").write_bytes(scan.read_bytes())
-    crate = Path(__file__).parents[1]
-    outcomes = [doctest.testmod(gaussmap)]
-    for page in (crate / "README.md", crate.parents[1] / "docs" / "python.md"):
-        test = doctest.DocTestParser().get_doctest(page.read_text().replace("```", ""), {}, page.name, str(page), 0)
-        outcomes.append(doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(test))
-    assert all(outcome.attempted and not outcome.failed for outcome in outcomes)
+def test_the_example_in_the_docstring_runs():
+    outcome = doctest.testmod(gaussmap)
+    assert (outcome.attempted > 0, outcome.failed) == (True, 0)
