@@ -2,11 +2,10 @@
 
 use gaussmap_core::Kind;
 use gaussmap_fit::{Fit, Sample};
-use gaussmap_normals::{Patch, Points};
+use gaussmap_normals::Patch;
 use glam::Vec3;
 
-use crate::form::median;
-use crate::region::{evenly, patch};
+use crate::region::{evenly, patch, usual_noise};
 
 /// Places at which a region is asked whether it is a curve, and the fewest and most points that are looked at there.
 const SPOTS: usize = 5;
@@ -35,7 +34,7 @@ pub(crate) struct Extent {
 impl Extent {
     pub fn of(fit: &Fit, sample: &Sample) -> Self {
         let points: Vec<_> = sample.points().map(|point| point.as_vec3()).collect();
-        let noise = median(&mut sample.thinned(Points::LANES).map(|(_, noise, _)| noise as f32).collect::<Vec<_>>());
+        let noise = usual_noise(sample);
         let (whole, rms) = (patch(sample), noise * fit.misfit.max(1.0) as f32);
 
         let radius = fit.primitive.radius as f32;

@@ -8,11 +8,11 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::criterion::{Gain, simplest};
-use crate::form::{Form, median};
+use crate::form::Form;
 use crate::joint::{Ground, Piece};
 use crate::label::NONE;
 use crate::merge::merge;
-use crate::region::{Hold, Region, SAMPLE};
+use crate::region::{Hold, Region, SAMPLE, usual_noise};
 use crate::{Options, families, find, report};
 
 /// What one tile shows of a shape, in the cloud's coordinates.
@@ -168,7 +168,7 @@ impl Ground for Overlaps {
         region.fit.misfit =
             region.fit.misfit.min(own.max_by_key(|&(_, count)| count).map_or(0.0, |(misfit, _)| misfit));
         region.form = Form(region.form.0.max((region.fit.misfit.powi(2) - 1.0).max(0.0).sqrt() as f32));
-        region.noise = median(&mut region.sample.thinned(SAMPLE).map(|(_, noise, _)| noise as f32).collect::<Vec<_>>());
+        region.noise = usual_noise(&region.sample);
     }
 
     /// Both sides of such a seam are the same points, so it has no step.

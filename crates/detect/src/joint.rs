@@ -1,10 +1,11 @@
 //! Whether two regions are one surface.
 
 use gaussmap_core::Kind;
-use gaussmap_fit::{Fit, Hints, Loss, Primitive, Ruler, Sample, refine};
+use gaussmap_fit::{Fit, Hints, Loss, Primitive, Ruler, Sample, refine, refine_pose};
 use glam::DVec3;
 
 use crate::criterion::{Gain, simplest, turn};
+use crate::ends::breadth;
 use crate::form::median;
 use crate::region::{Hold, Region, SAMPLE, evenly};
 use crate::sites::Sites;
@@ -16,6 +17,11 @@ const PIPE_SHADOW: f64 = 3.0;
 /// A cylinder that reaches this many radii from its middle is a pipe, and may bend by this angle, 2°.
 const PIPE: f64 = 5.0;
 const PIPE_BEND: f64 = 0.035;
+/// Radii that differ by less than this share may be one; others only if the wrong one multiplies a misfit by less than this.
+const SAME_RADIUS: f64 = 0.1;
+const RADIUS_RATIO: f64 = 1.3;
+/// A pipe is no part of another kind of surface from which it turns by 17°, however loose that is.
+const PIPE_TURN: f64 = 0.3;
 /// The sine of 20°: pieces whose normals differ by more are not worth a joint fit.
 const ROUGHLY_PARALLEL: f64 = 0.34;
 /// How fast a piece may leave another's surface, as a slope, and still be worth a joint fit.
@@ -49,9 +55,10 @@ pub(crate) struct Piece {
     pub center: DVec3,
     /// The holds of the pieces that it has just taken in.
     taken: Vec<Hold>,
-    ruler: Ruler,
-    spots: Vec<DVec3>,
-    reach: f64,
+    pub ruler: Ruler,
+    pub spots: Vec<DVec3>,
+    /// The distance of the farthest spot from the centre.
+    pub reach: f64,
 }
 
 impl Piece {
@@ -77,6 +84,11 @@ impl Piece {
         f64::from(self.region.noise) * self.region.fit.misfit.max(0.7)
     }
 
+    fn is_pipe(&self) -> bool {
+        let Primitive { kind, radius, .. } = self.region.fit.primitive;
+        kind == Kind::Cylinder && self.reach > PIPE * radius
+    }
+
     fn shadow(&self) -> f64 {
         if self.region.fit.primitive.kind == Kind::Cylinder { PIPE_SHADOW } else { 1.0 }
     }
@@ -95,21 +107,23 @@ impl Piece {
         }
         let (from, to) = nearest_pair(&self.spots, &other.spots);
         let (across, gap) = (to - from).normalize_and_length();
-        let extent = |piece: &Self| {
-            let along = piece.spots.iter().map(|spot| spot.dot(across));
-            along.clone().fold(f64::MIN, f64::max) - along.fold(f64::MAX, f64::min)
-        };
-        is_on(to, gap) && gap <= self.shadow() * extent(self).max(extent(other))
+        is_on(to, gap) && gap <= self.shadow() * breadth(&self.spots, across).max(breadth(&other.spots, across))
     }
 
     /// Takes in the points of another piece. It must be [`settled`](Self::settled) afterwards.
     pub fn absorb(&mut self, mut other: Self, fit: Fit) {
         let total = self.weight() + other.weight();
         let share = |piece: &Self| (SAMPLE as f64 * piece.weight() / total).ceil() as usize;
-        let sample = [&*self, &other].into_iter().flat_map(|piece| piece.region.sample.thinned(share(piece))).collect();
+        let sample = [&*self, &other].into_iter().flat_map(|piece| self.weighed(piece, share(piece))).collect();
         (self.region.sample, self.region.fit) = (sample, fit);
         self.taken.append(&mut other.region.holds);
         self.region.normals.append(&mut other.region.normals);
+    }
+
+    /// At most so many points of a piece, as they would count in this one.
+    fn weighed<'a>(&'a self, piece: &'a Self, most: usize) -> impl Iterator<Item = (DVec3, f64, f64)> + 'a {
+        let weigh = |(point, noise, weight)| (point, self.region.weighing_noise(noise as f32).into(), weight);
+        piece.region.sample.thinned(most).map(weigh)
     }
 
     pub fn settled(mut self, ground: &dyn Ground) -> Self {
@@ -136,10 +150,7 @@ fn nearest_pair(these: &[DVec3], those: &[DVec3]) -> (DVec3, DVec3) {
 /// Whether a piece of pipe continues the near end of another. A long pipe may sag too much for one cylinder to show it.
 fn is_one_pipe(large: &Piece, small: &Piece, of_small: &Sample, rms: f64, seam: &[[&Hold; 2]]) -> bool {
     let [a, b] = [large, small].map(|piece| piece.region.fit.primitive);
-    if [a.kind, b.kind] != [Kind::Cylinder; 2]
-        || large.reach < PIPE * a.radius
-        || a.axis.cross(b.axis).length() > PIPE_BEND
-    {
+    if [a.kind, b.kind] != [Kind::Cylinder; 2] || !large.is_pipe() || a.axis.cross(b.axis).length() > PIPE_BEND {
         return false;
     }
     let mut end: Vec<_> = large.region.sample.thinned(SAMPLE).map(|(point, noise, _)| (point, noise, 1.0)).collect();
@@ -153,6 +164,16 @@ fn is_one_pipe(large: &Piece, small: &Piece, of_small: &Sample, rms: f64, seam: 
     [(large, &end), (small, of_small)].into_iter().all(fits)
         && joint.axis.cross(a.axis).length() < PIPE_BEND
         && step(seam, &joint) < SEAM_STEP * rms
+        && could_have(small, of_small, &Primitive { radius: a.radius, ..joint })
+}
+
+/// Whether a piece, if it is a cylinder, could have the radius of another. Sag moves a pipe, but does not swell it.
+fn could_have(piece: &Piece, sample: &Sample, other: &Primitive) -> bool {
+    let own = piece.region.fit.primitive;
+    let loss = || Gain::ratio(refine_pose(*other, sample, Loss::Robust(8)).misfit, Fit::of(own, sample).misfit);
+    [own.kind, other.kind] != [Kind::Cylinder; 2]
+        || (own.radius / other.radius - 1.0).abs() < SAME_RADIUS
+        || loss() < RADIUS_RATIO
 }
 
 /// The median step across a seam, measured from a surface.
@@ -178,7 +199,7 @@ impl Verdict<'_> {
         }
         let pieces = [&large.region, &small.region];
         let [first, second] = pieces.map(|region| region.sample.thinned(SPOTS).collect::<Sample>());
-        let sample: Sample = first.thinned(SPOTS).chain(second.thinned(SPOTS)).collect();
+        let sample: Sample = large.weighed(large, SPOTS).chain(large.weighed(small, SPOTS)).collect();
         let gains = |joint: &Fit, rms: f64| {
             [(&large.region, &first), (&small.region, &second)].map(|(region, sample)| Gain {
                 ratio: Fit::of(joint.primitive, sample).misfit * f64::from(region.noise) / rms,
@@ -194,6 +215,9 @@ impl Verdict<'_> {
             .max(self.usual_form.min(FORM_SLOPE * span * large.shadow()));
         let holds_both = |joint: &Fit| {
             let (gains, step) = (gains(joint, expected), step(&seam, &joint.primitive));
+            if small.is_pipe() && joint.primitive.kind != Kind::Cylinder && gains[1].turn > PIPE_TURN {
+                return false;
+            }
             let within = |ratio| gains.iter().all(|gain| gain.ratio < ratio && !gain.is_real());
             if seam.is_empty() {
                 let runs_on = gains[1].turn < LEVEL_TURN
@@ -218,7 +242,11 @@ impl Verdict<'_> {
             is_joined && (is_bump || is_level || step < SEAM_STEP * rms && (is_curl || within(2.0 * FORM_RATIO)))
         };
         let as_large = refine(large.region.fit.primitive, &sample, Loss::Robust(5));
-        if holds_both(&as_large) || is_one_pipe(large, small, &second, rms, &seam) {
+        let keeps_radii = || {
+            !large.is_pipe() && !small.is_pipe()
+                || could_have(large, &first, &as_large.primitive) && could_have(small, &second, &as_large.primitive)
+        };
+        if holds_both(&as_large) && keeps_radii() || is_one_pipe(large, small, &second, rms, &seam) {
             return Some(as_large);
         }
         if seam.is_empty() || !is_exact && large.weight() > SLIGHT * small.weight() {

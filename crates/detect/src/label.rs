@@ -16,6 +16,8 @@ pub(crate) const NONE: u32 = u32::MAX;
 /// In an exact model the share is less, because a narrow face has most of its points on its edges.
 const NEEDED: [f32; 2] = [0.25, 0.1];
 const FEWEST_NEEDED: f32 = 5.0;
+/// Points to a cell below which a region of a scan is a scatter of strays that happen to line up.
+const SCATTERED: f32 = 4.0;
 /// Cells that one task labels.
 const CHUNK: usize = 128;
 
@@ -24,8 +26,7 @@ pub(crate) struct Labelling {
     pub labels: Vec<u32>,
     /// For each region, the points that no larger region explains about as well.
     needed: Vec<u32>,
-    /// The share of its points that must be such.
-    share: f32,
+    is_exact: bool,
 }
 
 struct Flood<'a> {
@@ -71,12 +72,14 @@ impl Labelling {
             }
         }
         regions.par_iter_mut().for_each(|region| region.holds.sort_by_key(|hold| hold.cell));
-        Self { labels, needed, share: NEEDED[usize::from(cells.survey.is_exact)] }
+        Self { labels, needed, is_exact: cells.survey.is_exact }
     }
 
-    /// Whether larger regions leave enough of a region's points to it.
+    /// Whether larger regions leave enough of a region's points to it, and those lie together.
     pub fn is_needed(&self, index: usize, region: &Region) -> bool {
-        self.needed[index] as f32 >= (self.share * region.count() as f32).max(FEWEST_NEEDED)
+        let count = region.count() as f32;
+        let is_scatter = !self.is_exact && count < SCATTERED * region.holds.len() as f32;
+        !is_scatter && self.needed[index] as f32 >= (NEEDED[usize::from(self.is_exact)] * count).max(FEWEST_NEEDED)
     }
 
     /// The indices of the points of one hold.

@@ -12,6 +12,7 @@
 
 mod contest;
 mod criterion;
+mod ends;
 mod extent;
 mod facets;
 mod families;
@@ -26,13 +27,16 @@ mod layers;
 mod leftovers;
 mod merge;
 mod options;
+
 mod refit;
 mod region;
 mod report;
 mod residuals;
 mod rims;
 mod rings;
+mod room;
 mod seed;
+mod shell;
 mod sites;
 mod spread;
 
@@ -79,6 +83,7 @@ fn find(cloud: &Cloud, options: &Options) -> Result<(Survey, Vec<Region>, Labell
         if survey.is_exact {
             regions.extend(rims::of(&cells, &points));
         }
+
         labelling = Labelling::new(&cells, &mut regions);
         regions = refit::refit(&cells, &labelling, regions);
         regions = merge::merge(&cells, regions);

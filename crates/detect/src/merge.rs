@@ -3,12 +3,16 @@
 use gaussmap_normals::Neighbours;
 use rayon::prelude::*;
 
+use crate::ends::are_parted;
 use crate::form::median;
 use crate::joint::{Ground, Piece, Verdict};
 use crate::region::Region;
 
 /// The largest regions, whose form error is taken for that of the scene.
 const LARGEST: usize = 8;
+
+/// The sides of a face have their centres within so many times its reach, unless it is the top of a post.
+const SIDES: f64 = 4.0;
 
 /// Lets each region join the largest other that it continues, and so on until none does.
 pub(crate) fn merge(ground: &dyn Ground, mut regions: Vec<Region>) -> Vec<Region> {
@@ -19,11 +23,17 @@ pub(crate) fn merge(ground: &dyn Ground, mut regions: Vec<Region>) -> Vec<Region
     let mut pieces: Vec<_> = regions.into_par_iter().filter_map(|region| Some((Piece::new(region)?, true))).collect();
     while pieces.iter().any(|(_, is_open)| *is_open) {
         pieces.sort_by(|a, b| b.0.weight().total_cmp(&a.0.weight()));
+        let centers = Neighbours::new(&pieces.iter().map(|(piece, _)| piece.center.as_vec3()).collect::<Vec<_>>());
+        let is_parted = |large: &Piece, small: &Piece| {
+            let around = |piece: &Piece| centers.within(piece.center.as_vec3(), (SIDES * piece.reach) as f32);
+            let sides = || around(large).chain(around(small)).map(|side| &pieces[side as usize].0);
+            ground.seam(large, small).is_empty() && are_parted(large, small, sides())
+        };
         let choose = |(small, candidates): (usize, Vec<usize>)| {
             let fit = |large: usize| Some((large, verdict.joint_fit(&pieces[large].0, &pieces[small].0)?));
-            candidates.into_iter().find_map(fit)
+            candidates.into_iter().filter_map(fit).find(|&(large, _)| !is_parted(&pieces[large].0, &pieces[small].0))
         };
-        let choices: Vec<_> = candidates(&pieces).into_par_iter().enumerate().map(choose).collect();
+        let choices: Vec<_> = candidates(&pieces, &centers).into_par_iter().enumerate().map(choose).collect();
 
         // A piece whose choice joins a third waits for the next pass.
         let (mut groups, mut places) = (Vec::new(), Vec::new());
@@ -54,8 +64,7 @@ pub(crate) fn merge(ground: &dyn Ground, mut regions: Vec<Region>) -> Vec<Region
 }
 
 /// For each piece, the earlier ones that it may continue, in order.
-fn candidates(pieces: &[(Piece, bool)]) -> Vec<Vec<usize>> {
-    let centers = Neighbours::new(&pieces.iter().map(|(piece, _)| piece.center.as_vec3()).collect::<Vec<_>>());
+fn candidates(pieces: &[(Piece, bool)], centers: &Neighbours) -> Vec<Vec<usize>> {
     // A pair is found from the piece that reaches farther.
     let pairs_of = |index: usize| {
         let (piece, is_open) = &pieces[index];

@@ -83,7 +83,7 @@ fn sample(cells: &Sites, labelling: &Labelling, index: u32, region: &Region) -> 
         while sample.len() < size && next < passed + hold.count as usize {
             let point =
                 labelling.points_of(&cells.sites, index, hold).nth(next - passed).expect("a hold counts its points");
-            let noise = cells.sites[hold.cell as usize].noise;
+            let noise = region.weighing_noise(cells.sites[hold.cell as usize].noise);
             sample.push(cells.points().get(point).as_dvec3(), noise.into(), total as f64 / size as f64);
             next = (2 * sample.len() + 1) * total / (2 * size);
         }

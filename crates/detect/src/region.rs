@@ -1,5 +1,6 @@
 //! A shape in the making.
 
+use gaussmap_core::Kind;
 use gaussmap_fit::{Fit, Hints, Ruler, Sample};
 use gaussmap_normals::{Cell, Patch, Points};
 use glam::{DVec3, Vec3};
@@ -12,6 +13,8 @@ pub(crate) const SAMPLE: usize = 256;
 const HINTS: usize = 48;
 /// The largest standard error, in radians, of a normal that is of any use.
 pub(crate) const USABLE_NORMAL: f32 = 0.2;
+/// No point of a region counts as if its noise were less than the usual by more than this factor.
+const UNEVEN: f32 = 2.0;
 /// The noise of a surface may exceed that measured around it by this factor.
 const BLURRED: f32 = 3.0;
 
@@ -56,6 +59,10 @@ impl Region {
         Hints { normals: &self.normals, axis: None, near: Some(self.fit.primitive) }
     }
 
+    pub fn is_plane(&self) -> bool {
+        self.fit.primitive.kind == Kind::Plane
+    }
+
     pub fn count(&self) -> usize {
         self.holds.iter().map(|hold| hold.count as usize).sum()
     }
@@ -78,10 +85,17 @@ impl Region {
 
     /// Brings `form` and `noise` up to date.
     pub fn measure(&mut self, cells: &[Cell]) {
+        self.noise = usual_noise(&self.sample);
         let ruler = Ruler::new(&self.fit.primitive);
-        let group = |hold: &Hold| (hold.mean(&ruler) / cells[hold.cell as usize].noise, hold.count as f32);
+        let group =
+            |hold: &Hold| (hold.mean(&ruler) / self.weighing_noise(cells[hold.cell as usize].noise), hold.count as f32);
         self.form = Form::of(evenly(&self.holds, SAMPLE).filter(|hold| hold.firm).map(group));
-        self.noise = median(&mut self.sample.thinned(HINTS).map(|(_, noise, _)| noise as f32).collect::<Vec<_>>());
+    }
+
+    /// The noise by which its points count in a fit, where that of their cell is `noise`. Form error does not shrink with
+    /// the noise, so a few very smooth patches must not outweigh the rest.
+    pub fn weighing_noise(&self, noise: f32) -> f32 {
+        noise.max(self.noise / UNEVEN)
     }
 
     /// The noise of its points in a cell, which may have been measured on another face that the rays graze.
@@ -110,6 +124,11 @@ impl Hold {
 /// At most `most` items, evenly spread.
 pub(crate) fn evenly<T>(items: &[T], most: usize) -> impl ExactSizeIterator<Item = &T> + Clone {
     gaussmap_fit::spread(items.len(), most).map(|index| &items[index])
+}
+
+/// The median noise of a sample.
+pub(crate) fn usual_noise(sample: &Sample) -> f32 {
+    median(&mut sample.thinned(HINTS).map(|(_, noise, _)| noise as f32).collect::<Vec<_>>())
 }
 
 /// The shape of a sample as a whole.

@@ -8,6 +8,8 @@ use crate::algebra::{outer, principal_axes};
 /// The number of ways in which a primitive can change: shifts along the three axes of its frame, tilts towards the
 /// first two, its radius and its flare.
 pub(crate) const PARAMETERS: usize = 7;
+/// The place of the radius among them.
+pub(crate) const RADIUS: usize = 5;
 
 /// A surface of any kind, as a line or a circle revolved about an axis.
 ///

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::primitive::PARAMETERS;
+use crate::primitive::{PARAMETERS, RADIUS};
 use crate::sample::LANES;
 use crate::system::total;
 use crate::{Primitive, Ruler, Sample, System, kinds};
@@ -87,6 +87,13 @@ impl Fit {
 /// Moves a surface to the nearest minimum of the loss.
 pub fn refine(start: Primitive, sample: &Sample, loss: Loss) -> Fit {
     Fit::of(start, sample).refined(sample, loss)
+}
+
+/// The same, but its radius stays as it is.
+pub fn refine_pose(start: Primitive, sample: &Sample, loss: Loss) -> Fit {
+    let mut free = kinds::free(start.kind);
+    free[RADIUS] = false;
+    refine_free(Fit::of(start, sample), free, sample, loss)
 }
 
 pub(crate) fn refine_free(start: Fit, free: [bool; PARAMETERS], sample: &Sample, loss: Loss) -> Fit {

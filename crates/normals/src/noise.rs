@@ -29,6 +29,8 @@ const WIDE_POOL: usize = 256;
 const RARE: usize = 500;
 /// A node that is narrower than this many times the roughness of a larger sheet lies within that sheet's noise.
 const RIBBON: f32 = 3.0;
+/// The share of a node's area below which its leaves do not fill it.
+const HOLLOW: f32 = 0.6;
 /// A node whose leaves are smoother by this factor is rough from steps or creases, not from noise.
 const STRUCTURE: f32 = 5.0;
 
@@ -121,7 +123,15 @@ impl Nodes<'_> {
 
     /// Whether a node is far smoother than the scan usually is, yet so narrow that it could be a ribbon of that noise.
     fn is_within_usual_noise(&self, node: usize, roughness: f32) -> bool {
-        CLUTTER * roughness < self.usual && self.patches[node].width < RIBBON * self.usual
+        let is_ribbon = || self.patches[node].width < RIBBON * self.usual || roughness > 0.0 && self.is_hollow(node);
+        CLUTTER * roughness < self.usual && is_ribbon()
+    }
+
+    /// Whether its leaves cover little of it, as those of a curved scan line do.
+    fn is_hollow(&self, node: usize) -> bool {
+        let area = |node: usize| self.patches[node].length * self.patches[node].width;
+        let leaves = (node..node + self.tree.nodes[node].size as usize).filter(|&leaf| self.tree.nodes[leaf].size == 1);
+        self.tree.nodes[node].range().len() <= LARGEST_GAUGE && leaves.map(area).sum::<f32>() < HOLLOW * area(node)
     }
 
     /// The fewest points about the middle of a leaf that have a roughness.

@@ -24,8 +24,8 @@ const ON_LEVELS: f32 = 0.8;
 const REGULAR: f32 = 2.3;
 /// The noise over the step. Rounding alone gives 0.29, but a face that lies along the levels has strays a whole step off.
 const STEP_NOISE: f32 = 0.36;
-/// A patch this thin for its width lies on one level.
-const EXACT: f32 = 1e-3;
+/// The angle within which the normals of exact planes are the same.
+const SAME_NORMAL: f32 = 1e-3;
 
 /// The levels of a scan along one direction.
 pub(crate) struct Steps {
@@ -41,13 +41,13 @@ enum Levels {
 }
 
 impl Steps {
-    /// Tries the coordinate axes, and the commonest normals of the exactly flat patches, for a depth frame that was turned.
+    /// Tries the coordinate axes, and the commonest normals of exact planes, for a depth frame that was turned.
     /// An axis that shows no levels may still have a `rounding`.
-    pub fn find(points: &Points, patches: &[Patch], rounding: Vec3) -> Vec<Self> {
+    pub fn find(points: &Points, exact_normals: &[Vec3], rounding: Vec3) -> Vec<Self> {
         let stride = points.len().div_ceil(SAMPLE).max(1);
         let sample: Vec<_> = (0..points.len()).step_by(stride).map(|index| points.get(index)).collect();
         let is_turned = |normal: &Vec3| normal.abs().max_element() < 1.0 - f32::EPSILON;
-        let mut normals = common_exact_normals(patches).into_iter().filter(is_turned);
+        let mut normals = commonest(exact_normals).into_iter().filter(is_turned);
         let turned = normals.find_map(|normal| Self::along(normal, &sample, SAME_LEVEL[1]));
         let rounded = |direction: Vec3| {
             Some(rounding.dot(direction))
@@ -103,19 +103,14 @@ impl Steps {
 }
 
 /// The commonest first. A row of pixels on a grazed face is exactly flat too, so the first may not be the depth's.
-fn common_exact_normals(patches: &[Patch]) -> Vec<Vec3> {
-    const TRIED: usize = 32;
+fn commonest(normals: &[Vec3]) -> Vec<Vec3> {
     const KEPT: usize = 4;
-    let exact = |patch: &&Patch| patch.roughness.is_finite() && patch.thickness < EXACT * patch.width;
-    let normals: Vec<_> = patches.iter().filter(exact).map(|patch| patch.normal).collect();
-    let is_like = |a: Vec3, b: Vec3| a.cross(b).length_squared() < EXACT * EXACT;
+    let is_like = |a: Vec3, b: Vec3| a.cross(b).length_squared() < SAME_NORMAL * SAME_NORMAL;
     let like = |normal: Vec3| normals.iter().filter(move |&&other| is_like(normal, other));
-    let mut modes: Vec<_> = normals.iter().copied().step_by(normals.len().div_ceil(TRIED).max(1)).collect();
+    let mut modes = normals.to_vec();
     modes.sort_by_cached_key(|&mode| std::cmp::Reverse(like(mode).count()));
     let median = |mode: Vec3, axis: usize| {
-        let mut values: Vec<_> = like(mode).map(|normal| normal[axis] * normal.dot(mode).signum()).collect();
-        let middle = values.len() / 2;
-        *values.select_nth_unstable_by(middle, f32::total_cmp).1
+        quantile(like(mode).map(|normal| normal[axis] * normal.dot(mode).signum()).collect(), 0.5)
     };
     let distinct = modes.iter().enumerate().filter(|&(i, &mode)| !modes[..i].iter().any(|&other| is_like(mode, other)));
     distinct.take(KEPT).map(|(_, &mode)| Vec3::from([0, 1, 2].map(|axis| median(mode, axis))).normalize()).collect()

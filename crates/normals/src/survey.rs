@@ -3,9 +3,10 @@ use std::ops::Range;
 use gaussmap_core::Cloud;
 use rayon::prelude::*;
 
+use crate::exact::Probes;
 use crate::steps::Steps;
 use crate::tree::Tree;
-use crate::{Frame, Patch, Points, exact, noise, rounding};
+use crate::{Frame, Patch, Points, noise, rounding};
 
 /// A cell is at least this many times as wide as the noise, both as standard deviations, so that it shows a normal.
 const RESOLVED: f32 = 2.2;
@@ -61,10 +62,11 @@ impl Survey {
         let tree = Tree::new(&cloud.points, frame);
         let patches: Vec<_> = tree.nodes.par_iter().map(|node| Patch::of_range(&tree.points, node.range())).collect();
         let rounding = rounding::of(&cloud.points, &tree.records) / frame.scale;
-        let steps = Steps::find(&tree.points, &patches, rounding.as_vec3());
+        let probes = Probes::new(&tree, &patches);
+        let steps = Steps::find(&tree.points, &probes.normals(), rounding.as_vec3());
         let floor = |patch: &Patch| steps.iter().map(|steps| steps.noise(patch).powi(2)).sum::<f32>().sqrt();
         let floors: Vec<_> = patches.par_iter().with_min_len(4096).map(floor).collect();
-        let exact = exact::nodes(&tree, &patches, &steps);
+        let exact = probes.nodes(&tree, &patches, &steps);
         let measured = noise::measure(&tree, &patches, &floors, &exact);
         let least = (least_noise / frame.scale) as f32;
 

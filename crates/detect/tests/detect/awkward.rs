@@ -36,6 +36,25 @@ fn coordinates_rounded_to_a_millimetre() {
 }
 
 #[test]
+fn a_level_floor_rounded_far_more_finely_than_the_site_is_large() {
+    // Four tenths of the floor's points have one and the same height.
+    let site = yard().part(Part::rectangle([-60.0, -60.0, -1.0], [120.0, 0.0, 0.0], [0.0, 120.0, 0.0])).points(4000);
+    let near = Scene::new([Part::rectangle([-2.0, -2.0, -3.0], [4.0, 0.0, 0.0], [0.0, 4.0, 0.0])]).points(40_000);
+    let [site, near] = [site, near].map(|scene| scene.noise(0.001).rounding(0.001).generate().unwrap().cloud.points);
+    let shapes = find(&[near, site].concat().into()).model.shapes;
+    assert!(shapes.len() == 2 && shapes[0].points > 39_900, "{} shapes", shapes.len());
+}
+
+#[test]
+fn any_crop_of_a_depth_frame_has_no_steps_for_planes() {
+    let Synthetic { cloud, truth } =
+        Scene::preset("tabletop").unwrap().pose([20.0, 30.0, 40.0], [0.0; 3]).generate().unwrap();
+    for rows in cloud.points.chunks(cloud.points.len() / 8 + 1) {
+        assert!(find(&rows.to_vec().into()).model.shapes.len() <= truth.model.shapes.len());
+    }
+}
+
+#[test]
 fn duplicates_share_a_label_and_are_counted() {
     let cloud = yard().generate().unwrap().cloud;
     let (once, thrice) = (find(&cloud), find(&Cloud::from(cloud.points.repeat(3))));

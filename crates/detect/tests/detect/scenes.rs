@@ -35,6 +35,10 @@ scenes! {
                 { kind = 'cylinder', from = [0, -2, 0], to = [0, -2, 2], radius = 0.25 }]";
     distant_coplanar_faces_are_two: 1, "points = 30000\nnoise = 0.002
         part = [{ kind = 'box', base = [0, 0, 0], size = [1, 1, 1] }, { kind = 'box', base = [3, 0, 0], size = [1, 1, 1] }]";
+    the_tops_of_near_boxes_and_drums_are_not_one_plane: 1, "points = 60000\nnoise = 0.002
+        part = [{ kind = 'box', base = [0, 0, 0], size = [1, 1, 0.7] }, { kind = 'box', base = [1.4, 0, 0], size = [1, 1, 0.7] },
+                { kind = 'cylinder', from = [0, 1.4, 0], to = [0, 1.4, 0.7], radius = 0.5 },
+                { kind = 'disc', center = [0, 1.4, 0.7], normal = [0, 0, 1], radius = 0.5 }]";
     free_form_is_no_shape: 1, "points = 60000\nnoise = 0.002
         part = [{ kind = 'lump', center = [0, 0, 0], radius = 1 }, { kind = 'lump', center = [3, 0, 0], radius = 0.6 }]";
 }

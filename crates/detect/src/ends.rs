@@ -1,0 +1,60 @@
+//! Where a face ends for good: at a crease that runs along the whole of one side, as a desk top's does.
+//!
+//! A coplanar face beyond such a crease is another face, though no more than a shadow's length away.
+
+use glam::DVec3;
+
+use crate::joint::Piece;
+
+/// A face that is smaller than another by this factor may be a glimpse of it behind a thing that stands on it.
+const GLIMPSE: f64 = 8.0;
+/// The cosine of 45°: a surface that turns from a face by less is no side of it.
+const SIDE: f64 = 0.7;
+/// A side's points count as at the crease within this share of the face's reach.
+const AT_CREASE: f64 = 0.25;
+/// The crease must run along this share of the face's breadth.
+const SPANS: f64 = 0.6;
+/// The share of a face's points that may lie beyond its side.
+const STRAYS: f64 = 0.05;
+
+/// Whether one of the `pieces` is a side of one of two planes, and the other lies beyond it.
+pub(crate) fn are_parted<'a>(large: &Piece, small: &Piece, mut pieces: impl Iterator<Item = &'a Piece>) -> bool {
+    let is_glimpse = large.weight() > GLIMPSE * small.weight();
+    large.region.is_plane()
+        && small.region.is_plane()
+        && pieces.any(|side| ends_at(large, side, small) || !is_glimpse && ends_at(small, side, large))
+}
+
+fn ends_at(face: &Piece, side: &Piece, other: &Piece) -> bool {
+    let (normal, near) = (face.region.fit.primitive.axis, AT_CREASE * face.reach);
+    let beyond = |spot: DVec3| side.ruler.probe(spot).0;
+    let outwards = beyond(other.center).signum();
+    let share_beyond = |piece: &Piece| {
+        let margin = 4.0 * side.region.rms();
+        piece.spots.iter().filter(|&&spot| outwards * beyond(spot) > margin).count() as f64 / piece.spots.len() as f64
+    };
+    if face.center.distance(side.center) > face.reach + side.reach
+        || outwards * beyond(face.center) > 0.0
+        || share_beyond(face) > STRAYS
+        || share_beyond(other) < 1.0 - STRAYS
+    {
+        return false;
+    }
+    let touches = |point: &DVec3| {
+        face.ruler.probe(*point).0.abs() < near
+            && side.ruler.probe(*point).1.dot(normal).abs() < SIDE
+            && face.spots.iter().any(|spot| (*spot - *point).reject_from_normalized(normal).length() < near)
+    };
+    let crease: Vec<_> = side.region.sample.points().filter(touches).collect();
+    let Some(&first) = crease.first() else { return false };
+    let farthest =
+        |from: DVec3| *crease.iter().max_by_key(|point| point.distance_squared(from).to_bits()).unwrap_or(&from);
+    let along = (farthest(farthest(first)) - farthest(first)).reject_from_normalized(normal).normalize_or_zero();
+    breadth(&crease, along) > SPANS * breadth(&face.spots, along)
+}
+
+/// How far some points reach in a direction.
+pub(crate) fn breadth(points: &[DVec3], direction: DVec3) -> f64 {
+    let along = points.iter().map(|point| point.dot(direction));
+    along.clone().fold(f64::MIN, f64::max) - along.fold(f64::MAX, f64::min)
+}
