@@ -18,16 +18,20 @@ impl Package {
                 ensure!(licence.exists(), "{} is missing: link it to the one at the top", licence.display());
             }
         }
-        cmd!(shell, "cargo package --locked --workspace --exclude=xtask --exclude=gaussmap-io-fuzz").run()?;
-
-        let (root, target) = (shell.current_dir().canonicalize()?, python::target(shell));
+        let (root, builds) = (shell.current_dir().canonicalize()?, python::target(shell).join("packages"));
         let url = format!("file://{}", root.display());
         let commit = cmd!(shell, "git rev-parse HEAD").read()?;
+        // Cargo takes a packaged or a git crate never to change, so in a shared folder it would reuse another commit's.
+        let target = builds.join(&commit);
+        if !target.exists() {
+            shell.remove_path(builds)?;
+        }
+        let _target = shell.push_env("CARGO_TARGET_DIR", &target);
+        cmd!(shell, "cargo package --locked --workspace --exclude=xtask --exclude=gaussmap-io-fuzz").run()?;
+
         let elsewhere = shell.create_temp_dir()?;
         let (home, wheels) = (elsewhere.path(), target.join("wheels"));
         let _there = shell.push_dir(home);
-        // All the builds share their compiled dependencies.
-        let _target = shell.push_env("CARGO_TARGET_DIR", target.join("installs"));
         shell.copy_file(root.join("fixtures/demo.ply"), home)?;
 
         cmd!(shell, "cargo install --locked --root {home} --git {url} --rev {commit} gaussmap-cli").run()?;
