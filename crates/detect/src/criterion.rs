@@ -90,6 +90,14 @@ pub(crate) fn turn(simple: &Primitive, rich: &Primitive, sample: &Sample) -> f64
     ((other + stoutness * about) / count + (1.0 - stoutness) * swell * swell).sqrt()
 }
 
+/// The turn between a cone and a cylinder, as it counts against form error.
+pub(crate) fn taper(a: &Primitive, b: &Primitive) -> f64 {
+    match [a.kind, b.kind] {
+        [Kind::Cone, Kind::Cylinder] | [Kind::Cylinder, Kind::Cone] => TAPER * (a.flare + b.flare).abs(),
+        _ => 0.0,
+    }
+}
+
 /// The best surface of one kind that the hints lead to.
 pub(crate) fn fit_kind(kind: Kind, sample: &Sample, hints: Hints, steps: usize) -> Option<Fit> {
     let starts = propose(kind, sample, hints).into_iter().chain(hints.near.filter(|near| near.kind == kind));

@@ -131,7 +131,7 @@ fn may_be_slice(Scene { cells, regions, .. }: &Scene, region: &Region) -> bool {
     region.fit.misfit < SLICE
         && regions[0].fit.misfit > 2.0 * SLICE
         && !cells.survey.is_exact
-        && cells.survey.stepped < 3
+        && !cells.survey.is_rounded()
 }
 
 /// Whether a region lies within the waves of the larger and far looser ones beside it, as their rounded edge does.

@@ -4,10 +4,10 @@ use gaussmap_core::Kind;
 use gaussmap_fit::{Fit, Hints, Loss, Primitive, Ruler, Sample, refine, refine_pose};
 use glam::DVec3;
 
-use crate::criterion::{Gain, simplest, turn};
+use crate::criterion::{Gain, simplest, taper, turn};
 use crate::ends::breadth;
 use crate::form::median;
-use crate::region::{Hold, Region, SAMPLE, evenly};
+use crate::region::{Hold, LEVEL, Region, SAMPLE, evenly};
 use crate::sites::Sites;
 
 /// Places that stand for a region when gaps are measured.
@@ -44,8 +44,7 @@ const MOST_FORM: f64 = 10.0;
 /// A wavy plane curls at its edges by up to 12°, and by this many times more than its waves would by chance.
 const WAVE_TURN: f64 = 0.21;
 const WAVE_TAILS: f64 = 3.0;
-/// The misfit below which a piece lies on one level of a rounded scan.
-const LEVEL: f64 = 0.1;
+
 /// A piece that is smaller than another by this factor cannot show that the other is of a richer kind.
 const SLIGHT: f64 = 8.0;
 
@@ -203,7 +202,8 @@ impl Verdict<'_> {
         let gains = |joint: &Fit, rms: f64| {
             [(&large.region, &first), (&small.region, &second)].map(|(region, sample)| Gain {
                 ratio: Fit::of(joint.primitive, sample).misfit * f64::from(region.noise) / rms,
-                turn: turn(&joint.primitive, &region.fit.primitive, sample),
+                turn: turn(&joint.primitive, &region.fit.primitive, sample)
+                    .max(taper(&joint.primitive, &region.fit.primitive)),
                 count: region.sample.len(),
                 parameters: Primitive::freedom(region.fit.primitive.kind),
             })

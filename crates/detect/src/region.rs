@@ -13,6 +13,8 @@ pub(crate) const SAMPLE: usize = 256;
 const HINTS: usize = 48;
 /// The largest standard error, in radians, of a normal that is of any use.
 pub(crate) const USABLE_NORMAL: f32 = 0.2;
+/// The misfit below which a region lies on one level of a rounded scan.
+pub(crate) const LEVEL: f64 = 0.1;
 /// No point of a region counts as if its noise were less than the usual by more than this factor.
 const UNEVEN: f32 = 2.0;
 /// The noise of a surface may exceed that measured around it by this factor.

@@ -40,6 +40,13 @@ const CLUTTER: f32 = 4.0;
 const FAR_ROUGHER: f32 = 9.0;
 /// The share of its own roughness that a leaf's noise is at least. With so few points it errs by a fifth.
 const OWN: f32 = 0.8;
+/// A leaf whose gauge is rougher than the noise around it by less than this factor has that noise.
+const GAUGED: f32 = 1.5;
+/// Range noise exceeds the noise across a floor that the rays graze by at most this factor.
+const GRAZED: f32 = 5.0;
+/// A node with this share of its points in ribbons has this share of their width for noise, as rays are seldom square on.
+const IN_RIBBONS: f32 = 0.25;
+const OWN_RIBBON: f32 = 0.9;
 /// A node with more than this share of the cloud may be one whole object, such as a roof.
 const WHOLE: usize = 8;
 
@@ -100,6 +107,7 @@ pub(crate) fn measure(tree: &Tree, patches: &[Patch], floors: &[f32], exact: &[R
     for (node, noise) in noise.iter_mut().enumerate() {
         *noise = noise.max(if tree.nodes[node].size == 1 { least[node] } else { around[node] / 2.0 });
     }
+    nodes.raise_to_ribbons(&gauges, &mut noise);
     // In a small cloud even the leaves straddle edges.
     if tree.points.len() < POOL * LEAF * 2 {
         let closest = (0..patches.len()).filter(|&node| tree.nodes[node].size == 1).map(|leaf| nodes.closest(leaf));
@@ -125,6 +133,30 @@ impl Nodes<'_> {
     fn is_within_usual_noise(&self, node: usize, roughness: f32) -> bool {
         let is_ribbon = || self.patches[node].width < RIBBON * self.usual || roughness > 0.0 && self.is_hollow(node);
         CLUTTER * roughness < self.usual && is_ribbon()
+    }
+
+    /// A face too small for a gauge takes the noise of the floor beside it, which the rays only graze. Its own shows in its
+    /// scan lines: range noise spreads them into ribbons that are far flatter than any noise, and as wide as its own.
+    fn raise_to_ribbons(&self, gauges: &[Gauge], noise: &mut [f32]) {
+        let mut is_gauged = vec![false; noise.len()];
+        gauges.iter().for_each(|gauge| is_gauged[gauge.leaf] = gauge.roughness < GAUGED * noise[gauge.leaf]);
+        // Of the points under each node, those in ribbons, and the sum of their ribbons' widths.
+        let mut ribbons = vec![(0.0, 0.0); noise.len()];
+        for node in (0..noise.len()).rev() {
+            let (count, patch) = (self.tree.nodes[node].range().len() as f32, &self.patches[node]);
+            let is_flat = RIBBON * patch.thickness.max(self.floors[node]) < noise[node].min(patch.width);
+
+            let is_ribbon =
+                is_flat && !is_gauged[node] && patch.width < GRAZED * noise[node] && patch.roughness.is_finite();
+            let children = self
+                .tree
+                .children(node)
+                .map(|[low, high]| (ribbons[low].0 + ribbons[high].0, ribbons[low].1 + ribbons[high].1));
+            ribbons[node] = children.unwrap_or(if is_ribbon { (count, count * patch.width) } else { (0.0, 0.0) });
+            if ribbons[node].0 > IN_RIBBONS * count && count <= LARGEST_GAUGE as f32 {
+                noise[node] = noise[node].max(OWN_RIBBON * ribbons[node].1 / ribbons[node].0);
+            }
+        }
     }
 
     /// Whether its leaves cover little of it, as those of a curved scan line do.

@@ -100,6 +100,11 @@ impl Survey {
         Self { frame, points: tree.points, records: tree.records, twins: tree.twins, cells, blocks, is_exact, stepped }
     }
 
+    /// Whether all coordinates were rounded coarsely.
+    pub fn is_rounded(&self) -> bool {
+        self.stepped >= 3
+    }
+
     /// Corrects the noise of a cell that has turned out to hold more than noise.
     pub fn lower_noise(&mut self, cell: usize, noise: f32) {
         let cell = &mut self.cells[cell];

@@ -31,7 +31,7 @@ pub(crate) struct Part {
 }
 
 impl Plan {
-    /// Finds the fragments in a tile's cloud, and labels the points of its core with them.
+    /// Finds the fragments in a tile's cloud, and labels its points with those that reach into its core.
     pub fn detect(&self, tile: usize, cloud: &Cloud, options: &Options) -> Result<(Findings, Vec<i32>), Cancelled> {
         let (Fragments { fragments, mut labels }, own) = (fragments(cloud, options)?, self.tiles[tile]);
         let part = |fragment| Part { fragment, owned: 0, seen: 0, witnesses: BTreeMap::new() };
@@ -39,17 +39,13 @@ impl Plan {
         let others =
             self.tiles.iter().enumerate().filter(|(index, other)| *index != tile && other.outer.meets(&own.outer));
         let others: Vec<_> = others.collect();
-        for (&point, label) in cloud.points.iter().zip(&mut labels) {
+        for (&point, label) in cloud.points.iter().zip(&labels) {
             let Some(part) = parts.get_mut(*label as usize) else { continue };
             for (other, _) in others.iter().filter(|(_, other)| other.outer.contains(point)) {
                 part.witnesses.entry(*other).or_default().push(hash(point, 0) as u32);
             }
             part.seen += 1;
-            if own.core.contains(point) {
-                part.owned += 1;
-            } else {
-                *label = UNLABELLED;
-            }
+            part.owned += usize::from(own.core.contains(point));
         }
         for hashes in parts.iter_mut().flat_map(|part| part.witnesses.values_mut()) {
             hashes.sort_unstable();
@@ -57,9 +53,9 @@ impl Plan {
             hashes.truncate(WITNESSES);
             hashes.shrink_to_fit();
         }
-        let owning =
-            parts.iter().scan(0, |kept, part| Some(std::mem::replace(kept, *kept + i32::from(part.owned > 0))));
-        let indices: Vec<_> = owning.collect();
+        let mut kept = 0..;
+        let index = |part: &Part| if part.owned > 0 { kept.next().unwrap_or(UNLABELLED) } else { UNLABELLED };
+        let indices: Vec<_> = parts.iter().map(index).collect();
         labels.iter_mut().filter(|label| **label != UNLABELLED).for_each(|label| *label = indices[*label as usize]);
         parts.retain(|part| part.owned > 0);
         Ok((Findings { parts }, labels))

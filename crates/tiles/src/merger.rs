@@ -7,6 +7,7 @@ use gaussmap_detect::{Fragment, Options, unite};
 use serde::{Deserialize, Serialize};
 
 use crate::findings::seams;
+use crate::plan::Bounds;
 use crate::{Findings, Plan, hash};
 
 /// A shape must own this share of its largest fragment. Otherwise the tile that has most of it saw something else.
@@ -23,12 +24,17 @@ pub struct Merger {
     pub(crate) wholes: Vec<Fragment>,
     /// The share of each shape's points that is picked.
     rates: Vec<f64>,
+    cores: Vec<Bounds>,
     pub(crate) tolerance: Option<f64>,
 }
 
 /// The points that stand for each shape in one tile.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Picks(pub(crate) BTreeMap<usize, Vec<DVec3>>);
+pub struct Picks {
+    pub(crate) points: BTreeMap<usize, Vec<DVec3>>,
+    /// The hashes of those in the margin, with their shapes. Their own tile may have missed a shape that it sees little of.
+    pub(crate) offers: Vec<(u64, usize)>,
+}
 
 impl Merger {
     /// Merges the findings of all tiles, given in order.
@@ -52,23 +58,25 @@ impl Merger {
         let shapes_of = findings.iter().map(|found| shapes.by_ref().take(found.parts.len()).collect()).collect();
         let most = level(&sizes, plan.capacity).clamp(PICKS[0], PICKS[1]);
         let rates = sizes.iter().map(|&size| most as f64 / size as f64).collect();
-        Self { shapes_of, wholes, rates, tolerance: options.tolerance }
+        let cores = plan.tiles.iter().map(|tile| tile.core).collect();
+        Self { shapes_of, wholes, rates, cores, tolerance: options.tolerance }
     }
 
-    /// Picks from a tile's points, with the labels that [`Plan::detect`] gave them.
+    /// Picks from a tile's points, with the labels that [`Plan::detect`] gave them: from its core, and from its margin
+    /// too for a shape that is small enough to be picked whole.
     pub fn pick(&self, tile: usize, points: &[DVec3], labels: &[i32]) -> Picks {
-        let mut picks = vec![Vec::new(); self.shapes_of[tile].len()];
+        let (mut picks, mut offers) = (vec![Vec::new(); self.wholes.len()], Vec::new());
         for (&point, &label) in points.iter().zip(labels) {
-            let rate = self.shapes_of[tile].get(label as usize).and_then(|&shape| self.rates.get(shape as usize));
-            if rate.is_some_and(|&rate| f64::from(hash(point, 1) as u32) <= rate * f64::from(u32::MAX)) {
-                picks[label as usize].push(point);
+            let shape = *self.shapes_of[tile].get(label as usize).unwrap_or(&UNLABELLED) as usize;
+            let Some(&rate) = self.rates.get(shape) else { continue };
+            if self.cores[tile].contains(point) {
+                picks[shape].extend((f64::from(hash(point, 1) as u32) <= rate * f64::from(u32::MAX)).then_some(point));
+            } else if rate >= 1.0 {
+                picks[shape].push(point);
+                offers.push((hash(point, 1), shape));
             }
         }
-        let mut by_shape = BTreeMap::<_, Vec<_>>::new();
-        for (points, &shape) in picks.into_iter().zip(&self.shapes_of[tile]).filter(|(points, _)| !points.is_empty()) {
-            by_shape.entry(shape as usize).or_default().extend(points);
-        }
-        Picks(by_shape)
+        Picks { points: picks.into_iter().enumerate().filter(|(_, points)| !points.is_empty()).collect(), offers }
     }
 }
 
