@@ -3,7 +3,8 @@
 //! A real face ends at a crease, a shadow or another real face, so the shell just outside its tolerance is almost
 //! empty. A slab of foliage has as many points in that shell as in itself, and a piece of free form runs on into it.
 
-use gaussmap_fit::Ruler;
+use gaussmap_core::Kind;
+use gaussmap_fit::{Primitive, Ruler};
 use glam::DVec3;
 use rayon::prelude::*;
 
@@ -27,6 +28,11 @@ const BESIDE_BY_WIDTH: f64 = 3.0;
 const BESIDE_BY_RMS: f64 = 35.0;
 /// The misfit below which a region may be a slice of the scan pattern.
 const SLICE: f64 = 0.25;
+/// The width over RMS of a rounded edge, at the most.
+const EDGE_WIDTH: f64 = 15.0;
+/// Two axes are one within this angle, 6°, and this share of the radius.
+const COAXIAL_TURN: f64 = 0.1;
+const COAXIAL_OFFSET: f64 = 0.15;
 /// The sine of 60°: a rounded edge turns from its faces by less.
 const ROUNDED: f64 = 0.87;
 /// A region that has less than this share of the points of its cells may merely graze curved shapes, as a plane does a
@@ -95,7 +101,21 @@ fn stands_out(regions: &[Region], cases: &[Case], real: &[bool], index: usize, i
         mingled += if case.share < STRAYING { all } else { 0 };
     }
     let most_mingled = region.sample.weight() * if region.is_plane() { MINGLED_FLAT } else { MINGLED_CURVED };
-    crowd as f64 <= case.room && (!is_strict || mingled as f64 <= most_mingled)
+    // No chance puts a flange or a collar on the axis of its pipe, so it bears a crowd as large as itself.
+    let is_kin =
+        |&other: &u32| real.get(other as usize) == Some(&true) && are_coaxial(region, &regions[other as usize]);
+    let has_room = crowd as f64 <= case.room || crowd as f64 <= region.sample.weight() && case.shell.keys().any(is_kin);
+    has_room && (!is_strict || mingled as f64 <= most_mingled)
+}
+
+fn are_coaxial(region: &Region, other: &Region) -> bool {
+    let [a, b] = [region, other].map(|region| region.fit.primitive);
+    let has_axis = |it: Primitive| matches!(it.kind, Kind::Cylinder | Kind::Cone | Kind::Torus);
+    let middle = a.centred_on(region.sample.centroid());
+    has_axis(a)
+        && has_axis(b)
+        && a.axis.cross(b.axis).length() < COAXIAL_TURN
+        && (middle.origin - b.origin).reject_from_normalized(b.axis).length() < COAXIAL_OFFSET * middle.radius
 }
 
 fn is_large_plane(region: &Region) -> bool {
@@ -113,7 +133,7 @@ impl Case {
         }
         let beside = (BESIDE_BY_WIDTH * extent.width).min(BESIDE_BY_RMS) * region.rms();
         let shell = scene.shell(index, if may_be_slice { f32::MAX } else { beside as f32 });
-        if is_enveloped(scene, index, &shell) {
+        if extent.width < EDGE_WIDTH && is_enveloped(scene, index, &shell) {
             return hopeless;
         }
         let in_cells: usize = region.holds.iter().map(|hold| survey.cells[hold.cell as usize].range.len()).sum();

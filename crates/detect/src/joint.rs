@@ -20,6 +20,8 @@ const PIPE_BEND: f64 = 0.035;
 /// Radii that differ by less than this share may be one; others only if the wrong one multiplies a misfit by less than this.
 const SAME_RADIUS: f64 = 0.1;
 const RADIUS_RATIO: f64 = 1.3;
+/// The centre of a cylinder's points lies this share of the radius inside it if they reach more than half way round.
+const RING: f64 = 0.5;
 /// A pipe is no part of another kind of surface from which it turns by 17°, however loose that is.
 const PIPE_TURN: f64 = 0.3;
 /// The sine of 20°: pieces whose normals differ by more are not worth a joint fit.
@@ -45,6 +47,8 @@ const MOST_FORM: f64 = 10.0;
 const WAVE_TURN: f64 = 0.21;
 const WAVE_TAILS: f64 = 3.0;
 
+/// What merging adds to a piece's misfit counts up to this factor, or each loose merge would make way for a looser one.
+const COMPOUNDED: f64 = 2.0;
 /// A piece that is smaller than another by this factor cannot show that the other is of a richer kind.
 const SLIGHT: f64 = 8.0;
 
@@ -58,6 +62,8 @@ pub(crate) struct Piece {
     pub spots: Vec<DVec3>,
     /// The distance of the farthest spot from the centre.
     pub reach: f64,
+    /// Its misfit before it took in others.
+    own_misfit: f64,
 }
 
 impl Piece {
@@ -66,7 +72,7 @@ impl Piece {
         let spots: Vec<_> = region.sample.thinned(SPOTS).map(|(point, ..)| point).collect();
         let center = region.sample.centroid();
         let reach = spots.iter().map(|spot| spot.distance_squared(center)).reduce(f64::max)?.sqrt();
-        Some(Self { region, taken: Vec::new(), ruler, spots, center, reach })
+        Some(Self { own_misfit: region.fit.misfit, region, taken: Vec::new(), ruler, spots, center, reach })
     }
 
     pub fn weight(&self) -> f64 {
@@ -80,7 +86,7 @@ impl Piece {
 
     /// Its usual distance from its surface.
     fn rms(&self) -> f64 {
-        f64::from(self.region.noise) * self.region.fit.misfit.max(0.7)
+        f64::from(self.region.noise) * self.region.fit.misfit.min(COMPOUNDED * self.own_misfit.max(1.0)).max(0.7)
     }
 
     fn is_pipe(&self) -> bool {
@@ -131,7 +137,7 @@ impl Piece {
         self.region.normals = evenly(&self.region.normals, SPOTS).copied().collect();
         self.region.is_merged = true;
         ground.measure(&mut self.region);
-        Self::new(self.region).expect("it has points")
+        Self { own_misfit: self.own_misfit, ..Self::new(self.region).expect("it has points") }
     }
 }
 
@@ -166,6 +172,16 @@ fn is_one_pipe(large: &Piece, small: &Piece, of_small: &Sample, rms: f64, seam: 
         && could_have(small, of_small, &Primitive { radius: a.radius, ..joint })
 }
 
+/// Whether two cylinders reach round their axes, and differ in radius by more than form error could make them.
+fn are_stepped(large: &Piece, small: &Piece) -> bool {
+    let is_ring = |piece: &Piece| {
+        let Primitive { kind, radius, .. } = piece.region.fit.primitive;
+        kind == Kind::Cylinder && -piece.ruler.probe(piece.center).0 > RING * radius
+    };
+    let step = (large.region.fit.primitive.radius - small.region.fit.primitive.radius).abs();
+    is_ring(large) && is_ring(small) && step > SEAM_STEP * (large.rms() + small.rms())
+}
+
 /// Whether a piece, if it is a cylinder, could have the radius of another. Sag moves a pipe, but does not swell it.
 fn could_have(piece: &Piece, sample: &Sample, other: &Primitive) -> bool {
     let own = piece.region.fit.primitive;
@@ -193,7 +209,7 @@ impl Verdict<'_> {
     pub fn joint_fit(&self, large: &Piece, small: &Piece) -> Option<Fit> {
         let (seam, is_exact) = (self.ground.seam(large, small), self.ground.is_exact());
         // A sample of a CAD model has no shadows.
-        if seam.is_empty() && is_exact {
+        if seam.is_empty() && is_exact || are_stepped(large, small) {
             return None;
         }
         let pieces = [&large.region, &small.region];

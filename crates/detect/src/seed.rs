@@ -52,9 +52,10 @@ pub(crate) fn surface(sample: &Sample, normals: &[(DVec3, DVec3)]) -> Option<Fit
     if roughness.is_finite() && roughness > (1.5 * SMOOTH * noise).max(thickness / 2.0) && thickness < 0.4 * width {
         return None;
     }
-    // Richer kinds can wait until the region has grown, unless nothing else fits an exact patch.
+    // Richer kinds can wait until the region has grown, unless nothing else fits an exact patch, or a small ball.
     let kinds: &[Kind] = match (width > EXACTING * noise, sample.len() < CELL_SEED) {
         (true, _) => &CURVED,
+        (false, true) if roughness < SMOOTH * noise && thickness > SMOOTH * noise => &[Kind::Cylinder, Kind::Sphere],
         (false, true) => &[Kind::Cylinder],
         (false, false) => &[Kind::Cylinder, Kind::Torus],
     };

@@ -39,6 +39,9 @@ scenes! {
         part = [{ kind = 'box', base = [0, 0, 0], size = [1, 1, 0.7] }, { kind = 'box', base = [1.4, 0, 0], size = [1, 1, 0.7] },
                 { kind = 'cylinder', from = [0, 1.4, 0], to = [0, 1.4, 0.7], radius = 0.5 },
                 { kind = 'disc', center = [0, 1.4, 0.7], normal = [0, 0, 1], radius = 0.5 }]";
+    small_targets_are_spheres: 1, "points = 40000\nnoise = 0.002\nscanner = [{ position = [0, 0, 1.5] }]
+        part = [{ kind = 'disc', center = [0, 0, 0], normal = [0, 0, 1], radius = 9 }, { kind = 'sphere', center = [2, 0, 1], radius = 0.1 },
+                { kind = 'sphere', center = [0, 1.6, 1], radius = 0.0725 }, { kind = 'sphere', center = [-3, 0, 1], radius = 0.15 }]";
     free_form_is_no_shape: 1, "points = 60000\nnoise = 0.002
         part = [{ kind = 'lump', center = [0, 0, 0], radius = 1 }, { kind = 'lump', center = [3, 0, 0], radius = 0.6 }]";
 }
