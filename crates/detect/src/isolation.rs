@@ -126,7 +126,10 @@ impl Case {
     fn of(scene: &Scene, index: usize) -> Self {
         let (region, survey) = (&scene.regions[index], scene.cells.survey);
         let (extent, may_be_slice) = (Extent::of(&region.fit, &region.sample), may_be_slice(scene, region));
-        let room = room(region, extent, survey.points.len(), may_be_slice);
+        let in_cells: usize = region.holds.iter().map(|hold| survey.cells[hold.cell as usize].range.len()).sum();
+        // The narrow faces of an exact model are real, however few of a cell's points they have.
+        let share = if survey.is_exact { 1.0 } else { region.count() as f64 / in_cells as f64 };
+        let room = room(region, extent, survey.points.len(), may_be_slice, share);
         let hopeless = Self { room: -1.0, may_be_slice, ..Self::default() };
         if room < 0.0 || extent.is_curve || !scene.labelling.is_needed(index, region) {
             return hopeless;
@@ -136,9 +139,6 @@ impl Case {
         if extent.width < EDGE_WIDTH && is_enveloped(scene, index, &shell) {
             return hopeless;
         }
-        let in_cells: usize = region.holds.iter().map(|hold| survey.cells[hold.cell as usize].range.len()).sum();
-        // The narrow faces of an exact model are real, however few of a cell's points they have.
-        let share = if survey.is_exact { 1.0 } else { region.count() as f64 / in_cells as f64 };
         let is_presumed =
             extent.width > PRESUMED_WIDTH || region.is_plane() && (extent.length * extent.width).sqrt() > PRESUMED_SIZE;
         Self { shell, room, share, may_be_slice, is_presumed }

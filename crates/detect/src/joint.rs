@@ -141,7 +141,7 @@ impl Piece {
     }
 }
 
-fn nearest_pair(these: &[DVec3], those: &[DVec3]) -> (DVec3, DVec3) {
+pub(crate) fn nearest_pair(these: &[DVec3], those: &[DVec3]) -> (DVec3, DVec3) {
     let nearest = |spots: &[DVec3], to: DVec3| {
         *spots.iter().min_by_key(|spot| spot.distance_squared(to).to_bits()).unwrap_or(&to)
     };

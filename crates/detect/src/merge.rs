@@ -3,7 +3,7 @@
 use gaussmap_normals::Neighbours;
 use rayon::prelude::*;
 
-use crate::ends::are_parted;
+use crate::ends::{are_on, are_parted};
 use crate::form::median;
 use crate::joint::{Ground, Piece, Verdict};
 use crate::region::Region;
@@ -27,7 +27,9 @@ pub(crate) fn merge(ground: &dyn Ground, mut regions: Vec<Region>) -> Vec<Region
         let is_parted = |large: &Piece, small: &Piece| {
             let around = |piece: &Piece| centers.within(piece.center.as_vec3(), (SIDES * piece.reach) as f32);
             let sides = || around(large).chain(around(small)).map(|side| &pieces[side as usize].0);
-            ground.seam(large, small).is_empty() && are_parted(large, small, sides())
+            ground.seam(large, small).is_empty()
+                && (are_parted(large, small, sides())
+                    || pieces.iter().take(LARGEST).any(|(floor, _)| are_on(floor, large, small)))
         };
         let choose = |(small, candidates): (usize, Vec<usize>)| {
             let fit = |large: usize| Some((large, verdict.joint_fit(&pieces[large].0, &pieces[small].0)?));

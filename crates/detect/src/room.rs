@@ -22,6 +22,8 @@ const STRIP: f64 = 3.0;
 /// curved surface, which can follow a ripple or a rounded edge.
 const CORRELATED_FLAT: f64 = 2.0;
 const CORRELATED_CURVED: f64 = 8.0;
+/// A curved region with this share of the points of its cells stands alone, as neither does, and counts as a plane would.
+const ALONE: f64 = 0.88;
 /// Yet one in so many always does, and with form error one in so many more for each unit of its square.
 const SHARING: f64 = 8.0;
 const SHARING_BY_FORM: f64 = 90.0;
@@ -34,15 +36,23 @@ const PER_PARAMETER: f64 = 2.0;
 /// A cloud of so few points has few pieces that could stand out by chance, and each is allowed twice the crowd.
 const SMALL_CLOUD: f64 = 300.0;
 
-/// Negative if the region is too slight anyway. `cloud` counts all points. A slice gains nothing by being slender.
-pub(crate) fn room(region: &Region, Extent { length, width, .. }: Extent, cloud: usize, may_be_slice: bool) -> f64 {
+/// Negative if the region is too slight anyway. `cloud` counts all points, and `share` is its share of its cells.
+/// A slice gains nothing by being slender.
+pub(crate) fn room(
+    region: &Region,
+    Extent { length, width, .. }: Extent,
+    cloud: usize,
+    may_be_slice: bool,
+    share: f64,
+) -> f64 {
     let (kind, count, form) = (region.fit.primitive.kind, region.count() as f64, f64::from(region.form.0));
     let [freedom, flat] = [kind, Kind::Plane].map(|kind| Primitive::freedom(kind) as f64);
     let size = (length * width).sqrt();
     if size.min(STRIP * width) * region.fit.misfit.max(1.0) < TRUE_TO_FORM * (freedom - 2.0).max(2.0) * form {
         return -1.0;
     }
-    let by_area = length * width / if kind == Kind::Plane { CORRELATED_FLAT } else { CORRELATED_CURVED };
+    let by_area =
+        length * width / if kind == Kind::Plane || share > ALONE { CORRELATED_FLAT } else { CORRELATED_CURVED };
     let independent = count.min(by_area.max(count / (SHARING + SHARING_BY_FORM * form * form)));
     let by_chance = ((cloud as f64).ln() + UNLIKELY) / (width / BALL).ln_1p();
     let spare = 1.0 - (PER_PARAMETER * freedom + by_chance) / independent;

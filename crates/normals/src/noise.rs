@@ -146,8 +146,12 @@ impl Nodes<'_> {
             let (count, patch) = (self.tree.nodes[node].range().len() as f32, &self.patches[node]);
             let is_flat = RIBBON * patch.thickness.max(self.floors[node]) < noise[node].min(patch.width);
 
-            let is_ribbon =
-                is_flat && !is_gauged[node] && patch.width < GRAZED * noise[node] && patch.roughness.is_finite();
+            let is_on_level = RIBBON * patch.thickness < self.floors[node];
+            let is_ribbon = is_flat
+                && !is_gauged[node]
+                && patch.width < GRAZED * noise[node]
+                && patch.roughness.is_finite()
+                && !is_on_level;
             let children = self
                 .tree
                 .children(node)

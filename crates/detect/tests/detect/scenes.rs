@@ -39,6 +39,10 @@ scenes! {
         part = [{ kind = 'box', base = [0, 0, 0], size = [1, 1, 0.7] }, { kind = 'box', base = [1.4, 0, 0], size = [1, 1, 0.7] },
                 { kind = 'cylinder', from = [0, 1.4, 0], to = [0, 1.4, 0.7], radius = 0.5 },
                 { kind = 'disc', center = [0, 1.4, 0.7], normal = [0, 0, 1], radius = 0.5 }]";
+    desks_of_one_height_are_not_one_plane: 1, "points = 60000\nnoise = 0.002
+        part = [{ kind = 'disc', center = [0, 0, 0], normal = [0, 0, 1], radius = 4 },
+                { kind = 'plane', corners = [[0, 0, 0.7], [1.2, 0, 0.7], [1.2, 0.6, 0.7], [0, 0.6, 0.7]] },
+                { kind = 'plane', corners = [[1.8, 0, 0.7], [3, 0, 0.7], [3, 0.6, 0.7], [1.8, 0.6, 0.7]] }]";
     small_targets_are_spheres: 1, "points = 40000\nnoise = 0.002\nscanner = [{ position = [0, 0, 1.5] }]
         part = [{ kind = 'disc', center = [0, 0, 0], normal = [0, 0, 1], radius = 9 }, { kind = 'sphere', center = [2, 0, 1], radius = 0.1 },
                 { kind = 'sphere', center = [0, 1.6, 1], radius = 0.0725 }, { kind = 'sphere', center = [-3, 0, 1], radius = 0.15 }]";
