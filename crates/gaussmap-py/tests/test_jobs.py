@@ -32,7 +32,8 @@ def same_as_command(command, tmp_path):
 
 @pytest.mark.parametrize("take", [Path, gaussmap.read])
 def test_detect(same_as_command, scan, tmp_path, take):
-    found = gaussmap.detect(take(scan), units="mm")
+    with pytest.warns(UserWarning, match="taking it as mm"):
+        found = gaussmap.detect(take(scan), units="mm")
     same_as_command(found, MODELS + CLOUDS, "detect", scan, "--units=mm")
     model = json.loads((tmp_path / "out.json").read_text())
     assert [shape.to_dict() for shape in found.shapes] == model["shapes"]

@@ -3,15 +3,19 @@
 use crate::Scan;
 use crate::error::{Result, bail, quoted};
 
-/// Units of length: the name that gaussmap uses, the EPSG code, and the length in metres.
-const UNITS: [(&str, u16, f64); 6] = [
-    ("m", 9001, 1.0),
-    ("ft", 9002, 0.3048),
-    ("us-ft", 9003, 1200.0 / 3937.0),
-    ("km", 9036, 1000.0),
-    ("mm", 1025, 0.001),
-    ("cm", 1033, 0.01),
+/// Units of length: the name that gaussmap uses, the EPSG code if there is one, the length in metres, and the full name.
+const UNITS: [(&str, Option<u16>, f64, &str); 7] = [
+    ("m", Some(9001), 1.0, "metre"),
+    ("ft", Some(9002), 0.3048, "foot"),
+    ("us-ft", Some(9003), 1200.0 / 3937.0, "US survey foot"),
+    ("km", Some(9036), 1000.0, "kilometre"),
+    ("mm", Some(1025), 0.001, "millimetre"),
+    ("cm", Some(1033), 0.01, "centimetre"),
+    ("in", None, 0.0254, "inch"),
 ];
+
+/// The start of well-known text that states a unit, and ties the coordinates to no place.
+const UNPLACED: &str = r#"LOCAL_CS["Unknown",LOCAL_DATUM["Unknown",32767],"#;
 
 // GeoTIFF keys, and the values of the first.
 const MODEL_TYPE: u16 = 1024;
@@ -22,6 +26,7 @@ const VERTICAL_CRS: u16 = 4096;
 const VERTICAL_UNITS: u16 = 4099;
 const MODEL_GEOGRAPHIC: u16 = 2;
 const MODEL_PROJECTED: u16 = 1;
+const USER_DEFINED: u16 = 32767;
 
 /// Notes a reference system given as well-known text (version 1 or 2) or as an `EPSG:` code.
 pub(crate) fn apply_text(scan: &mut Scan, text: &str) {
@@ -33,7 +38,7 @@ pub(crate) fn apply_text(scan: &mut Scan, text: &str) {
     let has = |keywords: &[&str]| keywords.iter().any(|keyword| upper.contains(keyword));
     let cartesian = has(&["PROJCS", "PROJCRS", "PROJECTEDCRS", "GEOCCS", "CS[CARTESIAN", "LOCAL_CS"]);
     scan.geographic = !cartesian && has(&["GEOGCS", "GEOGCRS", "CS[ELLIPSOIDAL", "EPSG:4326", "EPSG:4979"]);
-    scan.cloud.crs = Some(text.into());
+    scan.cloud.crs = (!text.starts_with(UNPLACED)).then(|| text.into());
     if cartesian {
         let mut parts = upper.match_indices("VERT").map(|(at, _)| at);
         let vertical = parts.find(|&at| ["VERT_CS", "VERTCS", "VERTCRS"].iter().any(|k| upper[at..].starts_with(k)));
@@ -44,10 +49,10 @@ pub(crate) fn apply_text(scan: &mut Scan, text: &str) {
 
 /// Notes a reference system given as a GeoTIFF key directory: groups of four words, the first a header.
 pub(crate) fn apply_geo_keys(scan: &mut Scan, directory: &[u8]) {
-    let words: Vec<u16> = directory.as_chunks().0.iter().map(|&word| u16::from_le_bytes(word)).collect();
-    let key = |id| words.as_chunks::<4>().0.iter().skip(1).find(|key| key[..2] == [id, 0]).map(|key| key[3]);
-    // 0 is "undefined", and 32767 and above "user-defined".
-    let code = |id| key(id).filter(|code| (1..32767).contains(code));
+    let keys = keys(directory);
+    let key = |id| keys.iter().find(|key| key[..2] == [id, 0]).map(|key| key[3]);
+    // 0 is "undefined".
+    let code = |id| key(id).filter(|code| (1..USER_DEFINED).contains(code));
     let projected = key(PROJECTED_CRS).is_some_and(|code| code != 0);
     scan.geographic = !projected && key(MODEL_TYPE).map_or(code(GEOGRAPHIC_CRS).is_some(), |m| m == MODEL_GEOGRAPHIC);
     let horizontal = code(if scan.geographic { GEOGRAPHIC_CRS } else { PROJECTED_CRS });
@@ -55,7 +60,7 @@ pub(crate) fn apply_geo_keys(scan: &mut Scan, directory: &[u8]) {
         Some(vertical) => format!("EPSG:{horizontal}+{vertical}"),
         None => format!("EPSG:{horizontal}"),
     });
-    let unit = |id| UNITS.iter().find(|unit| Some(unit.1) == key(id)).map(|unit| unit.0);
+    let unit = |id| UNITS.iter().find(|unit| unit.1.is_some() && unit.1 == key(id)).map(|unit| unit.0);
     if !scan.geographic {
         apply_units(scan, unit(LINEAR_UNITS), unit(VERTICAL_UNITS));
     }
@@ -66,9 +71,34 @@ pub(crate) fn geo_keys(crs: &str, geographic: bool) -> Option<Vec<u8>> {
     let codes: Vec<u16> = crs.strip_prefix("EPSG:")?.split('+').map(|code| code.parse().ok()).collect::<Option<_>>()?;
     let (model, horizontal) =
         if geographic { (MODEL_GEOGRAPHIC, GEOGRAPHIC_CRS) } else { (MODEL_PROJECTED, PROJECTED_CRS) };
-    let mut words = vec![1, 1, 0, 1 + codes.len().min(2) as u16, MODEL_TYPE, 0, 1, model];
-    words.extend([horizontal, VERTICAL_CRS].into_iter().zip(codes).flat_map(|(key, code)| [key, 0, 1, code]));
-    Some(words.into_iter().flat_map(u16::to_le_bytes).collect())
+    let systems = [horizontal, VERTICAL_CRS].into_iter().zip(codes).map(|(key, code)| [key, 0, 1, code]);
+    Some(directory(systems.chain([[MODEL_TYPE, 0, 1, model]]).collect()))
+}
+
+/// A GeoTIFF key directory, which may be empty, made to state a unit. `None` if the unit has no code.
+pub(crate) fn geo_keys_in(earlier: &[u8], units: &str) -> Option<Vec<u8>> {
+    let code = UNITS.iter().find(|unit| unit.0 == units)?.1?;
+    let mut keys = keys(earlier);
+    keys.retain(|key| ![0, LINEAR_UNITS].contains(&key[0]));
+    keys.extend(keys.is_empty().then_some([MODEL_TYPE, 0, 1, USER_DEFINED]));
+    keys.push([LINEAR_UNITS, 0, 1, code]);
+    Some(directory(keys))
+}
+
+/// Well-known text that states a unit and nothing else.
+pub(crate) fn text_in(units: &str) -> Option<String> {
+    let (_, _, metres, name) = UNITS.iter().find(|unit| unit.0 == units)?;
+    Some(format!(r#"{UNPLACED}UNIT["{name}",{metres}],AXIS["X",EAST],AXIS["Y",NORTH]]"#))
+}
+
+fn keys(directory: &[u8]) -> Vec<[u16; 4]> {
+    let words: Vec<u16> = directory.as_chunks().0.iter().map(|&word| u16::from_le_bytes(word)).collect();
+    words.as_chunks().0.iter().skip(1).copied().collect()
+}
+
+fn directory(mut keys: Vec<[u16; 4]>) -> Vec<u8> {
+    keys.sort_unstable();
+    [[1, 1, 0, keys.len() as u16]].into_iter().chain(keys).flatten().flat_map(u16::to_le_bytes).collect()
 }
 
 fn apply_units(scan: &mut Scan, horizontal: Option<&str>, vertical: Option<&str>) {

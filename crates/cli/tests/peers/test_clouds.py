@@ -132,3 +132,20 @@ def test_open3d_writes_and_reads(command, roof, tmp_path, name, options):
     np.testing.assert_allclose(written["positions"].numpy(), points, atol=1e-6)
     np.testing.assert_array_equal(written["colors"].numpy(), colours)
     np.testing.assert_array_equal(written["scalar_shape_id"].numpy().ravel(), np.load(tmp_path / "labels.npy"))
+
+
+@pytest.mark.parametrize(("version", "point_format"), [("1.2", 1), ("1.4", 1), ("1.4", 6)])
+def test_las_without_a_reference_system_gains_the_unit(command, roof, tmp_path, version, point_format):
+    las = survey(roof, version, point_format)
+    las.header.vlrs.extract("VLR")
+    las.write(tmp_path / "bare.las")
+    command("detect", tmp_path / "bare.las", "--units", "mm", "-o", tmp_path / "labelled.laz")
+    header = laspy.read(tmp_path / "labelled.laz").header
+    assert (str(header.version), header.global_encoding.wkt) == (version, version == "1.4")
+    if version == "1.4":
+        assert 'UNIT["millimetre",0.001]' in header.vlrs.get("WktCoordinateSystemVlr")[0].string
+    else:
+        keys = header.vlrs.get("GeoKeyDirectoryVlr")[0].geo_keys
+        assert {key.id: key.value_offset for key in keys} == {1024: 32767, 3076: 1025}
+    command("detect", tmp_path / "labelled.laz", "-o", tmp_path / "model.step")
+    assert "SI_UNIT(.MILLI.,.METRE.)" in (tmp_path / "model.step").read_text()

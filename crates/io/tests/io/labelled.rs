@@ -41,3 +41,21 @@ fn las_refuses_a_cloud_that_its_integers_would_destroy() {
     let error = write_las(&mut Vec::new(), &Scan::from(points), &Attributes::default()).unwrap_err();
     assert!(error.to_string().contains("write .ply instead"));
 }
+
+#[test]
+fn las_keeps_the_unit_with_or_without_a_reference_system() {
+    let mut scan = read("survey.csv", SURVEY);
+    for (units, crs) in ["m", "mm", "cm", "km", "in", "ft", "us-ft"]
+        .map(|units| (units, None))
+        .into_iter()
+        .chain([("m", Some("EPSG:25832")), ("us-ft", Some("EPSG:2263+6360"))])
+    {
+        (scan.cloud.units, scan.cloud.crs) = (Some(units.into()), crs.map(String::from));
+        let mut again = read("again.laz", written(|out| write_laz(out, &scan, &ids(0, 3))));
+        assert_eq!((again.cloud.units.as_deref(), again.cloud.crs.as_deref()), (Some(units), crs));
+
+        again.cloud.units = Some("ft".into());
+        let restated = read("restated.las", written(|out| write_las(out, &again, &ids(0, 2)))).cloud;
+        assert_eq!((restated.units.as_deref(), restated.crs.as_deref()), (crs.and(Some(units)).or(Some("ft")), crs));
+    }
+}

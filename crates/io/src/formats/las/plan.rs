@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use gaussmap_core::Cloud;
 use las::raw::header::{Evlr, LargeFile};
 use las::raw::vlr::RecordLength;
 use las::raw::{Header, Vlr};
@@ -13,8 +14,10 @@ use super::slots::{self, Coding, Slot, padded};
 use crate::attributes::COLOURS;
 use crate::batches::Tally;
 use crate::pieces::encode;
-use crate::{Attributes, Field, Scan};
+use crate::{Attributes, Field, Scan, crs};
 
+/// The bit of the global encoding that says that the reference system is well-known text, and not GeoTIFF keys.
+const HAS_WKT: u16 = 1 << 4;
 /// The bit of the point format that LASzip sets.
 const LASZIP_BIT: u8 = 1 << 7;
 /// The byte of a record that holds its return number and the number of returns.
@@ -60,7 +63,31 @@ impl<'a> Plan<'a> {
         };
         plan.place_attributes(envelope, added)?;
         plan.describe_points();
+        plan.state_units(envelope);
         Ok(plan)
+    }
+
+    /// LAS has a unit only as part of a reference system. One that lacks it gains it, and a cloud without a system gets
+    /// a local one. A system that is spelled out, or has a unit already, stays as it is.
+    fn state_units(&mut self, envelope: &Envelope) {
+        let mut stated = Scan::default();
+        envelope.annotate(&mut stated);
+        let (Cloud { crs: system, units: known, .. }, keys) = (stated.cloud, envelope.find(GEO_KEYS));
+        let is_settled = stated.geographic || system.is_some_and(|system| known.is_some() || system.contains('['));
+        let is_news = |units: &&str| !is_settled && known.as_deref() != Some(units);
+        let Some(units) = self.scan.cloud.units.as_deref().filter(is_news) else { return };
+        let allows_text = self.header.version.minor >= 4;
+        let coded = crs::geo_keys_in(keys.unwrap_or_default(), units).filter(|_| keys.is_some() || !allows_text);
+        let text = crs::text_in(units).filter(|_| keys.is_none());
+        let (key, data) = match (coded, text) {
+            (Some(keys), _) => (GEO_KEYS, keys),
+            (None, Some(text)) => (WKT, [text.as_bytes(), &[0]].concat()),
+            (None, None) => return,
+        };
+        self.records.retain(|record| !has_key(record, WKT) && !has_key(record, GEO_KEYS));
+        self.records.push(new_record(key, data));
+        self.header.global_encoding &= !HAS_WKT;
+        self.header.global_encoding |= if key == WKT && allows_text { HAS_WKT } else { 0 };
     }
 
     /// Gives each attribute a slot, and describes the extra bytes.
@@ -189,10 +216,9 @@ impl<'a> Plan<'a> {
 
 /// A LAS 1.4 envelope for a scan from another kind of file.
 fn new_envelope(scan: &Scan) -> Envelope {
-    const HAS_WKT: u16 = 1 << 4;
     let format = if COLOURS.iter().all(|name| scan.attributes.field(name).is_some()) { 7 } else { 6 };
     let crs = scan.cloud.crs.as_deref().unwrap_or_default();
-    let keys = crate::crs::geo_keys(crs, scan.geographic).map(|keys| new_record(GEO_KEYS, keys));
+    let keys = crs::geo_keys(crs, scan.geographic).map(|keys| new_record(GEO_KEYS, keys));
     let header = Header {
         version: las::Version::new(1, 4),
         global_encoding: if keys.is_none() { HAS_WKT } else { 0 },
