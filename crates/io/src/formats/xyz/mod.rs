@@ -33,15 +33,21 @@ const SAMPLE_LINES: usize = 256;
 /// How much of a file is searched for those lines. A camera's grid may start with megabytes of `nan nan nan`.
 const HEADS: [usize; 3] = [1 << 16, 1 << 21, 1 << 25];
 
-/// Whether a line is other than a comment, a rule, or a spreadsheet's row of empty cells.
+/// Whether a line is other than a comment, a rule, or a spreadsheet's row of empty cells or of totals.
 #[inline]
 pub(super) fn is_row(line: &[u8]) -> bool {
     match line.iter().position(|byte| !b" \t,;|\"'".contains(byte)).map(|first| &line[first..]) {
         Some([b'0'..=b'9', ..]) => true,
         Some(text @ [b'#', ..]) => starts_with_spreadsheet_error(text),
         None | Some([b'%' | b'!' | b'`', ..] | [b'/', b'/', ..] | [b'-', b'-', b'-', ..] | [b'=', b'=', ..]) => false,
-        Some(_) => true,
+        Some(text) => !is_total(text),
     }
+}
+
+/// Whether a row's label says that it sums up the others. Under a column of point names it would pass for a point.
+fn is_total(row: &[u8]) -> bool {
+    let label = row.split(|byte| b"\t,;|:\"'".contains(byte)).next().unwrap_or_default().trim_ascii_end();
+    ["total", "totals", "subtotal", "grand total", "sum"].iter().any(|word| label.eq_ignore_ascii_case(word.as_bytes()))
 }
 
 fn has_digit(text: &[u8]) -> bool {
