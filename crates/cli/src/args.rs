@@ -6,7 +6,7 @@ use std::io::Write;
 use std::marker::PhantomData;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueHint};
 use gaussmap::export::Unit;
@@ -102,6 +102,12 @@ pub struct Outputs<T: Save> {
 impl<T: Save> Outputs<T> {
     /// Checks, before the work starts, that they can be written. Says how much of the inputs they need.
     pub fn check(&self, inputs: &[PathBuf]) -> Result<Keep> {
+        if let ([_, .., last], []) = (inputs, &self.paths[..])
+            && T::format(last).is_ok()
+            && !last.exists()
+        {
+            bail!("{}: there is no such file to read; to write it, put -o before it", last.display());
+        }
         Ok(T::check(&self.paths, inputs)?)
     }
 
@@ -133,5 +139,8 @@ pub fn kind() -> impl TypedValueParser<Value = Kind> {
 }
 
 pub fn length(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|length: &f64| *length > 0.0 && length.is_finite()).ok_or("it must be a positive number")
+    text.parse()
+        .ok()
+        .filter(|length: &f64| *length > 0.0 && length.is_finite())
+        .ok_or("it must be a positive number, in the unit of the coordinates")
 }

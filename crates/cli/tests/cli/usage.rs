@@ -39,6 +39,17 @@ fn bad_input_names_the_file_and_the_cause() {
 }
 
 #[test]
+fn an_output_in_the_place_of_an_input_gets_advice() {
+    let folder = Folder::new();
+    assert!(folder.fail("detect corner.csv model.step").contains("put -o before it"));
+    folder.run("detect corner.csv --units m -o model.step -o model.gmap -o model.json");
+    assert!(folder.fail("detect corner.csv model.step").contains("this is STEP"));
+    for model in ["model.gmap", "model.json"] {
+        assert!(folder.fail(&format!("detect {model} -o again.step")).contains("`gaussmap export`"), "{model}");
+    }
+}
+
+#[test]
 fn outputs_are_checked_before_the_input_is_read() {
     let folder = Folder::new();
     folder.write("broken.ply", "ply\n");

@@ -48,6 +48,6 @@ impl<T: AsRef<Model>> Format<T> {
     pub(crate) fn guess(&self, result: &T) -> Option<String> {
         let is_step = [Self::STEP.extension, Self::STP.extension].contains(&self.extension);
         (is_step && Unit::of(result.as_ref()).is_none())
-            .then(|| "STEP needs a unit and the input states none, so it says metres; `--units` gives another".into())
+            .then(|| "STEP needs a unit and the input states none, so it says metres; `--units` (in Python, `units=`) gives another".into())
     }
 }

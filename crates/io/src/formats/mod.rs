@@ -41,6 +41,14 @@ const FORMATS: &[Format] = &[
     xyz::FORMAT,
 ];
 
+const MODEL: &str = "this is a model, not a point cloud; `gaussmap export` writes it in other formats";
+/// How the files start that gaussmap writes and that are mistaken for input, with what to say of each.
+const RESULTS: [(&[u8], &str); 3] = [
+    (b"GAUSSMAP", MODEL),
+    (b"{\"format\":", MODEL),
+    (b"ISO-10303-21;", "this is STEP, which gaussmap writes but does not read"),
+];
+
 /// The extensions of the files that can be read, in lower case and without the dot.
 pub fn extensions() -> impl Iterator<Item = &'static str> {
     FORMATS.iter().flat_map(|format| format.extensions).copied()
@@ -49,6 +57,9 @@ pub fn extensions() -> impl Iterator<Item = &'static str> {
 /// The format of a file: by its content, then by its extension. Any other text is tried as columns of numbers.
 pub(crate) fn identify(name: &Path, source: &Source) -> Result<&'static Format> {
     let head = source.head(GLIMPSE)?;
+    if let Some((_, refusal)) = RESULTS.iter().find(|(start, _)| head.starts_with(start)) {
+        bail!("{refusal}");
+    }
     let extension = name.extension().unwrap_or_default();
     let named = |format: &&Format| format.extensions.iter().any(|known| extension.eq_ignore_ascii_case(known));
     match FORMATS.iter().find(|format| (format.recognises)(&head, source.len())).or(FORMATS.iter().find(named)) {
