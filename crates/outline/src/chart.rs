@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3};
 /// A whole turn of an angular parameter.
 pub(crate) const TURN: f64 = 360.0;
 
-/// A torus's boundary keeps this share of its tube's radius away from its axis.
+/// Where a torus's tube crosses its axis, its boundary keeps this share of the tube's radius away from that.
 const LEAST_THROAT: f64 = 0.01;
 
 /// The map between a surface and its parameters (u, v), as [`Boundary`] defines them.
@@ -53,7 +53,7 @@ impl Chart {
             Surface::Sphere(_) => Some([-90.0, 90.0]),
             Surface::Torus(torus) => {
                 let limit = (LEAST_THROAT - torus.major_radius / torus.minor_radius).acos().to_degrees();
-                limit.is_finite().then_some([-limit, limit])
+                (torus.major_radius <= torus.minor_radius).then_some([-limit, limit])
             }
         }
     }

@@ -1,6 +1,6 @@
 //! What one shape's points say about its extent, before its neighbours are consulted.
 
-use gaussmap_core::Shape;
+use gaussmap_core::{Kind, Shape};
 use glam::{DVec3, Vec2};
 
 use crate::chart::TURN;
@@ -11,6 +11,8 @@ use crate::trace::{Node, mean_slack, places, trace};
 
 /// Enough points to place a chart by.
 const SAMPLE: usize = 400;
+/// A chart may leave out one in this many of them, at a torus's throat. With more, its area would be wrong.
+const UNCHARTED: usize = 20;
 /// A hole or an island whose area is below this many squares of its slack is an accident of sampling.
 const SPECK: f64 = 2.5;
 /// But no ring is too small to keep if it has one part in this many of the area of the largest.
@@ -39,12 +41,18 @@ pub struct Footprint {
 }
 
 impl Footprint {
-    /// `None` if no record has a place on the surface.
+    /// `None` if the records have no place on the surface's chart.
     pub fn new(shape: &Shape, points: &[DVec3], records: &[u32]) -> Option<Self> {
         let sample = records.iter().step_by(records.len().div_ceil(SAMPLE).max(1));
         let sample: Vec<_> = sample.map(|&record| points[record as usize]).filter(|point| point.is_finite()).collect();
         let first = *sample.first()?;
         let sheet = Sheet::new(shape.surface, &sample);
+        if let (Kind::Torus, Some([_, limit])) = (shape.surface.kind(), sheet.chart.range_of_v()) {
+            let in_throat = sample.iter().copied().map(sheet.chart.projection()).filter(|uv| uv.y.abs() > limit);
+            if in_throat.count() * UNCHARTED > sample.len() {
+                return None;
+            }
+        }
         let spots = Some(sheet.flatten(points, records)).filter(|spots| !spots.is_empty())?;
         let (mut raster, rim) = Raster::new(&spots);
         let girth = if sheet.is_flat() { f64::INFINITY } else { TURN * sheet.scale.x };

@@ -161,7 +161,11 @@ fn absorb(own: &Footprint, sides: &mut Vec<Side>) {
         let within = |slacks: f64| side.nodes.iter().all(|node| stray(node) < slacks * node.slack);
         let minor = !side.is_crease() || side.length() < side.slack();
         let within_crease = before.is_crease() && before.guide == after.guide;
-        if minor && within_crease && (within(REACH + 1.0) || is_fray(own, side, before)) {
+        if minor
+            && within_crease
+            && (within(REACH + 1.0) || is_fray(own, side, before))
+            && !runs_back(own, side, before)
+        {
             if previous == next {
                 sides[previous].nodes = [&before.nodes[..], &side.nodes].concat();
                 sides.remove(index);
@@ -177,6 +181,15 @@ fn absorb(own: &Footprint, sides: &mut Vec<Side>) {
             index += 1;
         }
     }
+}
+
+/// Whether a side runs against a crease, as the far edge of a narrow face such as a flange does.
+fn runs_back(own: &Footprint, side: &Side, crease: &Side) -> bool {
+    let along = |at: DVec2| crease.guide.level(&own.sheet, at).1.normalize_or_zero().perp();
+    let travel = |side: &Side| -> f64 {
+        side.nodes.windows(2).map(|pair| (pair[1].at - pair[0].at).dot(along(pair[0].at.midpoint(pair[1].at)))).sum()
+    };
+    travel(side) * travel(crease).signum() < -side.slack()
 }
 
 /// Whether a side is a narrow spike of points that the surface across a crease would have explained almost as well.

@@ -120,6 +120,21 @@ fn a_torus_whose_tube_crosses_its_axis_stops_short_of_it() {
 }
 
 #[test]
+fn points_in_the_throat_of_a_torus_get_their_true_area_or_none() {
+    let throat = |major_radius: f64| {
+        let point = |i: i32| {
+            let (sin, cos) = (0.02 + f64::from(i / 90) * 2e-4).sin_cos();
+            DVec3::new(major_radius - 1000.0 * cos, 0.0, 1000.0 * sin).rotate_z(f64::from(4 * i).to_radians())
+        };
+        let torus = Torus { center: DVec3::ZERO, axis: DVec3::Z, major_radius, minor_radius: 1000.0 };
+        alone(Surface::Torus(torus), (0..90 * 101).map(point).collect())
+    };
+    let area = 2000.0 * PI * (1002.0 * 0.02 - 1000.0 * (0.04f64.sin() - 0.02f64.sin()));
+    assert!((throat(1002.0).area.unwrap() / area - 1.0).abs() < 0.02);
+    assert_eq!(throat(999.9).area, None);
+}
+
+#[test]
 fn a_shadow_leaves_two_patches_and_a_change_of_density_leaves_one() {
     let cut = floor(20_000, 1, |_, x, _| (x - 5.0).abs() > 1.0);
     assert_eq!(corners(&cut), [[4], [4]]);
@@ -199,6 +214,23 @@ fn a_slight_taper_ends_in_a_circle_though_the_labels_mingle_there() {
     outline(&cloud, &mut truth);
     assert_eq!(truth.model.shapes.iter().map(corners).collect::<Vec<_>>(), [[[4]], [[4]]]);
     assert!((truth.model.shapes[0].length.unwrap() - 20.0).abs() < 0.1);
+}
+
+#[test]
+fn a_narrow_flange_is_not_drawn_onto_its_pipe() {
+    let (o, z) = (DVec3::ZERO, DVec3::Z);
+    let plate = Part::rectangle([-0.2, -0.2, 0.0], [0.4, 0.0, 0.0], [0.0, 0.4, 0.0]);
+    for seed in 0..5 {
+        let scene = Scene::new([plate.clone(), Part::cylinder(o, 0.3 * z, 0.115)]);
+        let Synthetic { cloud, mut truth, .. } = scene.points(2500).noise(0.002).seed(seed).generate().unwrap();
+        let flange = truth.model.shapes.iter().position(|shape| shape.surface.kind() == Kind::Plane).unwrap();
+        for (label, point) in truth.labels.iter_mut().zip(&cloud.points) {
+            let is_seen = point.y > 0.0 && (0.115..0.165).contains(&point.truncate().length());
+            *label = if *label == flange as i32 && !is_seen { -1 } else { *label };
+        }
+        outline(&cloud, &mut truth);
+        assert_area(&truth.model.shapes[flange], PI / 2.0 * (0.165f64.powi(2) - 0.115f64.powi(2)), 0.3);
+    }
 }
 
 #[test]
