@@ -39,9 +39,13 @@ pub fn read(py: Python<'_>, paths: Vec<PathBuf>, threads: Option<i64>) -> PyResu
     take_apart(py, scan)
 }
 
-/// Reads files, and notes their paths in a way that survives a change of the working directory.
+/// Reads files, and notes where they are.
 pub fn read_scan(py: Python, paths: Vec<PathBuf>, keep: Keep, threads: Option<i64>) -> PyResult<gaussmap::Scan> {
-    let mut scan = Worker::new(threads)?.run(py, move |_| Ok(gaussmap::io::read_all(&paths, keep)?))?;
+    anchored(Worker::new(threads)?.run(py, move |_| Ok(gaussmap::io::read_all(&paths, keep)?))?)
+}
+
+/// The scan, with paths that survive a change of the working directory.
+pub fn anchored(mut scan: gaussmap::Scan) -> PyResult<gaussmap::Scan> {
     scan.paths = scan.paths.iter().map(std::path::absolute).collect::<Result<_, _>>()?;
     Ok(scan)
 }

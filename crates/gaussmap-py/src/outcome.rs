@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use gaussmap::io::Staged;
-use gaussmap::{ClusteredScan, Detection, Error, Keep, Normals, Save, SavedModel};
+use gaussmap::{ClusteredScan, Detection, Error, Keep, Normals, Save, SavedModel, TiledDetection};
 use numpy::{IntoPyArray, PyArray1, PyArray2};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
@@ -19,7 +19,6 @@ use crate::worker::Worker;
 #[pyclass(frozen, module = "gaussmap._native")]
 pub struct Outcome {
     value: Arc<Value>,
-    #[pyo3(get)]
     scan: Scan,
 }
 
@@ -27,6 +26,8 @@ pub struct Outcome {
 pub enum Value {
     Model(SavedModel),
     Detection(Detection),
+    /// Its points stay in their files, so the scan of its [`Outcome`] is empty.
+    Tiled(Arc<TiledDetection>),
     Clusters(ClusteredScan),
     Normals(Normals),
 }
@@ -37,6 +38,10 @@ macro_rules! each {
         match $value {
             Value::Model($result) => $body,
             Value::Detection($result) => $body,
+            Value::Tiled(tiled) => {
+                let $result = &**tiled;
+                $body
+            }
             Value::Clusters($result) => $body,
             Value::Normals($result) => $body,
         }
@@ -56,7 +61,7 @@ impl Outcome {
             if let Some(scan) = value.scan_mut() {
                 *scan = whole.into();
             }
-            each!(value, result => result.stage(paths))
+            each!(&value, result => result.stage(paths))
         } else {
             result.stage(paths)
         };
@@ -66,6 +71,15 @@ impl Outcome {
 
 #[pymethods]
 impl Outcome {
+    /// The records that the result describes. Those of a cloud in tiles are read again.
+    fn scan(&self, py: Python) -> PyResult<Scan> {
+        let Value::Tiled(tiled) = &*self.value else { return Ok(self.scan.clone()) };
+        let mut scan = tiled.header().clone();
+        scan.cloud.points = gather(py, tiled, |batch, record| batch.scan.cloud.points[record])?;
+        let partial = !std::mem::take(&mut scan.attributes).fields().is_empty();
+        Ok(Scan { inner: scan.into(), partial })
+    }
+
     fn save(&self, py: Python, paths: Vec<PathBuf>) -> PyResult<()> {
         let staged = Worker::new(None)?.finish(py, || each!(&*self.value, result => self.stage(result, &paths)))?;
         let (staged, warnings) = staged.map_err(exception)?;
@@ -92,6 +106,12 @@ impl Outcome {
     fn labels<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<i32>>> {
         match &*self.value {
             Value::Detection(detection) => Ok(detection.labels.clone().into_pyarray(py)),
+            Value::Tiled(tiled) => {
+                let mut labels = Vec::with_capacity(tiled.records());
+                py.detach(|| tiled.labels().try_for_each(|batch| batch.map(|batch| labels.extend(batch))))
+                    .map_err(exception)?;
+                Ok(labels.into_pyarray(py))
+            }
             Value::Clusters(found) => Ok(found.clusters.labels.clone().into_pyarray(py)),
             _ => Err(lacks("labels")),
         }
@@ -99,7 +119,11 @@ impl Outcome {
 
     /// Each record's signed distance from its shape.
     fn distances<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<f64>>> {
-        let Value::Detection(detection) = &*self.value else { return Err(lacks("distances")) };
+        let detection = match &*self.value {
+            Value::Detection(detection) => detection,
+            Value::Tiled(tiled) => return Ok(gather(py, tiled, Detection::distance)?.into_pyarray(py)),
+            _ => return Err(lacks("distances")),
+        };
         let distances = (0..detection.labels.len()).into_par_iter().map(|record| detection.distance(record));
         Ok(Worker::new(None)?.finish(py, || distances.collect::<Vec<_>>())?.into_pyarray(py))
     }
@@ -117,6 +141,7 @@ impl Outcome {
         let model = match &*self.value {
             Value::Model(saved) => saved.model.clone(),
             Value::Detection(detection) => detection.model.clone(),
+            Value::Tiled(tiled) => tiled.model.clone(),
             _ => return Err(lacks("surfaces")),
         };
         let saved = SavedModel { points, seed, ..model.into() };
@@ -129,12 +154,23 @@ impl Outcome {
 impl Value {
     fn scan_mut(&mut self) -> Option<&mut Arc<gaussmap::Scan>> {
         match self {
-            Self::Model(_) => None,
+            Self::Model(_) | Self::Tiled(_) => None,
             Self::Detection(Detection { scan, .. })
             | Self::Clusters(ClusteredScan { scan, .. })
             | Self::Normals(Normals { scan, .. }) => Some(scan),
         }
     }
+}
+
+/// A value for each record of a cloud in tiles, from its batch and its index there.
+fn gather<T: Send>(py: Python, tiled: &TiledDetection, value: fn(&Detection, usize) -> T) -> PyResult<Vec<T>> {
+    let mut values = Vec::with_capacity(tiled.records());
+    let visit = |batch: &Detection| {
+        values.extend((0..batch.labels.len()).map(|record| value(batch, record)));
+        Ok(())
+    };
+    Worker::new(None)?.finish(py, || tiled.for_each(Keep::Points, visit))??;
+    Ok(values)
 }
 
 fn lacks(what: &str) -> PyErr {

@@ -44,11 +44,8 @@ impl Scan {
         units: Option<&str>,
         threads: Option<i64>,
     ) -> PyResult<Self> {
-        // A pipe cannot be read again.
-        let keep = if attributes || !paths.iter().all(|path| path.is_file()) { Keep::Attributes } else { Keep::Points };
-        let scan = read_scan(py, paths, keep, threads)?;
-        let partial = scan.attributes.names().count() > scan.attributes.fields().len();
-        Self::in_units(py, scan, partial, units)
+        let keep = if attributes { Keep::Attributes } else { Self::least_to_keep(&paths) };
+        Self::from_files(py, read_scan(py, paths, keep, threads)?, units)
     }
 
     fn points<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray2<f64>>> {
@@ -62,10 +59,18 @@ impl Scan {
 
 impl Scan {
     fn in_units(py: Python, mut scan: gaussmap::Scan, partial: bool, units: Option<&str>) -> PyResult<Self> {
-        let restated = units.map(|units| gaussmap::restate_units(&mut scan.cloud.units, units));
-        let warnings = std::mem::take(&mut scan.warnings);
-        warn(py, warnings.into_iter().chain(restated.transpose().map_err(exception)?.flatten()), 3)?;
+        accept(py, &mut scan, units)?;
         Ok(Self { inner: scan.into(), partial })
+    }
+
+    /// Attributes can wait until an output needs them, unless they come through a pipe, which cannot be read again.
+    pub fn least_to_keep(paths: &[PathBuf]) -> Keep {
+        if paths.iter().all(|path| path.is_file()) { Keep::Points } else { Keep::Attributes }
+    }
+
+    pub fn from_files(py: Python, scan: gaussmap::Scan, units: Option<&str>) -> PyResult<Self> {
+        let partial = scan.attributes.names().count() > scan.attributes.fields().len();
+        Self::in_units(py, scan, partial, units)
     }
 
     /// The scan with its attributes, from its files once more.
@@ -81,4 +86,11 @@ impl Scan {
         again.cloud.units.clone_from(&self.inner.cloud.units);
         Ok(again)
     }
+}
+
+/// Gives a scan the user's unit, and passes on its warnings, for the line two calls above the one that is running.
+pub fn accept(py: Python, scan: &mut gaussmap::Scan, units: Option<&str>) -> PyResult<()> {
+    let restated = units.map(|units| gaussmap::restate_units(&mut scan.cloud.units, units));
+    let warnings = std::mem::take(&mut scan.warnings);
+    warn(py, warnings.into_iter().chain(restated.transpose().map_err(exception)?.flatten()), 3)
 }

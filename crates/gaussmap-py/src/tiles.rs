@@ -1,18 +1,24 @@
-//! The steps of detection in tiles, for `gaussmap.dask`. What passes between them is bytes, which only they read.
+//! Detection in files of any size: at once, or in steps for `gaussmap.dask`. What passes between the steps is bytes,
+//! which only they read.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use gaussmap::io::{Extent, Inputs};
 use gaussmap::tiles::{Census, Draft, Findings, Merger, Picks, Plan, Split, Tally};
-use gaussmap::{Cloud, Crop, DVec3, Error, Keep, LargeCloud, Memory, Model, Options, Segmentation, Selection};
+use gaussmap::{
+    Cloud, Crop, DVec3, Detection, Error, Keep, LargeCloud, Memory, Model, Options, Segmentation, Selection,
+};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::cloud::anchored;
 use crate::error::exception;
 use crate::jobs;
+use crate::outcome::{Outcome, Value};
+use crate::scan::{Scan, accept};
 use crate::worker::Worker;
 
 type Packed = PyBackedBytes;
@@ -59,6 +65,30 @@ impl Tiling {
         let options = jobs::options(shapes, tolerance, min_points, &method, seed)?;
         gaussmap::check_options(&options).map_err(exception)?;
         Ok(Self { paths, memory, selection: Selection { crop, classes }, options, units, threads })
+    }
+
+    /// The whole job in this process, as the command does it.
+    fn at_once(&self, py: Python) -> PyResult<Outcome> {
+        let (worker, Self { paths, memory, selection, options, units, .. }) =
+            (Worker::new(self.threads)?, self.clone());
+        let keep = selection.keep(Scan::least_to_keep(&paths));
+        let (inputs, whole) = worker.run(py, move |_| {
+            let inputs = Inputs::open(&paths)?;
+            let whole = inputs.read_within(memory.whole(), keep)?;
+            Ok((inputs, whole))
+        })?;
+        if let Some(scan) = whole {
+            let Scan { inner: scan, partial } = Scan::from_files(py, anchored(scan)?, units.as_deref())?;
+            let found = worker.run(py, move |progress| {
+                let found = gaussmap::detect(&*selection.apply(&scan)?, &Options { progress, ..options })?;
+                Ok(Detection::new(scan, found))
+            })?;
+            return Ok(Outcome::new(Value::Detection(found), partial));
+        }
+        let mut cloud = worker.run(py, move |_| LargeCloud::new(inputs.anchored()?, selection, memory))?;
+        accept(py, &mut cloud.header, units.as_deref())?;
+        let found = worker.run(py, move |progress| cloud.detect(&Options { progress, ..options }))?;
+        Ok(Outcome::new(Value::Tiled(found.into()), false))
     }
 
     /// The reference system, the unit and the warnings of all files.

@@ -50,6 +50,9 @@ def test_it_finds_what_the_command_finds(folder, client, tmp_path):
     planes = gaussmap.dask.detect(folder, client, max_memory=2_000_000, shapes="plane", labels=False)
     assert ({shape.kind for shape in planes}, planes.labels) == ({"plane"}, None)
 
+    with pytest.raises(ValueError, match="does not hold its points"):
+        found.save(tmp_path / "survey.step", tmp_path / "labelled.LAZ")
+    assert not (tmp_path / "survey.step").exists()
     with pytest.raises(FileNotFoundError):
         gaussmap.dask.detect(folder / "missing.laz", client)
     with pytest.raises(ValueError, match="such as 2GB"):

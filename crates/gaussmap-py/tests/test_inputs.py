@@ -102,6 +102,7 @@ def test_normals_face_a_station():
     [
         (lambda: gaussmap.detect(np.ones((9, 2))), ValueError, r"N × 3 array, but this one has shape \(9, 2\)"),
         (lambda: gaussmap.cluster(np.ones((3, 9))), ValueError, "transpose it"),
+        (lambda: gaussmap.detect(np.ones((9, 6))), ValueError, "only the columns of x, y and z"),
         (lambda: gaussmap.normals(np.ones((4, 5, 3))), ValueError, "reshape it"),
         (lambda: gaussmap.detect([]), ValueError, r"shape \(0,\)"),
         (lambda: gaussmap.detect(None), TypeError, "not NoneType"),

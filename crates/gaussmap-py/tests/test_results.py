@@ -78,3 +78,10 @@ def test_models_and_shapes_are_pickled(found, tmp_path):
     model, shapes = pickle.loads(pickle.dumps((gaussmap.load(tmp_path / "model.json"), found.shapes)))
     assert model.shapes == shapes == found.shapes
     assert len(set(shapes + found.shapes)) == len(shapes)
+
+
+def test_the_data_frame_has_a_flat_row_for_each_shape(found):
+    table = found.to_pandas()
+    assert list(table.index) == [shape.id for shape in found]
+    pipes = [shape for shape in found if shape.kind == "cylinder"]
+    assert list(table[table.kind == "cylinder"].diameter) == pytest.approx([2 * pipe.radius for pipe in pipes], 1e-4)

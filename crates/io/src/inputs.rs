@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
-use crate::error::{Cause, Error};
+use crate::error::{Cause, Error, bail};
 use crate::read::read_source;
 use crate::source::Source;
 use crate::{Attributes, Keep, Scan, crs};
@@ -12,6 +13,12 @@ use crate::{Attributes, Keep, Scan, crs};
 pub struct Inputs {
     /// Each name, with the content of a pipe, which cannot be read again.
     files: Vec<(PathBuf, Option<Source>)>,
+    /// When each file had last been changed, as it was opened.
+    versions: Vec<Option<SystemTime>>,
+}
+
+fn version(path: &Path) -> Option<SystemTime> {
+    path.metadata().and_then(|metadata| metadata.modified()).ok()
 }
 
 impl Inputs {
@@ -24,7 +31,16 @@ impl Inputs {
             };
             Ok((name.into(), Some(source.map_err(|cause| Error::new(name, cause))?).filter(Source::is_in_memory)))
         };
-        Ok(Self { files: paths.iter().map(|path| open(path.as_ref())).collect::<Result<_, Error>>()? })
+        let versions = paths.iter().map(|path| version(path.as_ref())).collect();
+        Ok(Self { files: paths.iter().map(|path| open(path.as_ref())).collect::<Result<_, Error>>()?, versions })
+    }
+
+    /// The same files, under names that survive a change of the working directory.
+    pub fn anchored(mut self) -> Result<Self, Error> {
+        for (name, _) in self.files.iter_mut().filter(|(_, content)| content.is_none()) {
+            *name = std::path::absolute(&name).map_err(|cause| Error::new(&name, cause))?;
+        }
+        Ok(self)
     }
 
     /// The whole cloud, unless it has more than `most` records.
@@ -82,6 +98,9 @@ impl Inputs {
         let read = || {
             let mut source = match content {
                 Some(content) => content.within(window),
+                None if name.exists() && version(name) != self.versions[file] => {
+                    bail!("the file has changed since it was first read")
+                }
                 None => Source::open(name)?.within(window),
             };
             Ok((read_source(name, &mut source, keep)?, source.has_more()))

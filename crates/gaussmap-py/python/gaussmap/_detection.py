@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+import io
 import json
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from importlib import import_module
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gaussmap import _native
-from gaussmap._input import Choices, Input, Source
-from gaussmap._points import Floats, Path
+from gaussmap._input import Choices, Input, Job, Source
+from gaussmap._points import Floats, Path, as_paths
 from gaussmap._result import Report
 from gaussmap._shapes import AnyShape, Family, Kind, family_from_json, shape_from_json
 
@@ -59,6 +61,10 @@ class Model(Report):
         """The content of the `.json` file."""
         return dict(json.loads(self._outcome.text("json")))
 
+    def to_pandas(self) -> Any:
+        """The content of the `.csv` file, as a data frame with a row for each shape's id. It needs pandas."""
+        return import_module("pandas").read_csv(io.StringIO(self._outcome.text("csv")), index_col="id")
+
     @cached_property
     def _json(self) -> dict[str, Any]:
         return self.to_dict()
@@ -99,7 +105,7 @@ class Detection(Model):
     @cached_property
     def points(self) -> Floats:
         """The input's coordinates, N × 3."""
-        return self._outcome.scan.points()
+        return self._outcome.scan().points()
 
     @cached_property
     def distances(self) -> Floats:
@@ -107,7 +113,7 @@ class Detection(Model):
         return self._outcome.distances()
 
     def __getstate__(self) -> tuple[Any, ...]:
-        return self._outcome.scan, self._outcome.text("json"), self._outcome.labels()
+        return self._outcome.scan(), self._outcome.text("json"), self._outcome.labels()
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         self._outcome = _native.restore(*state)
@@ -121,6 +127,7 @@ def detect(
     min_points: int | None = None,
     method: Literal["em", "mcmc"] = "em",
     seed: int = 0,
+    max_memory: str | int | None = None,
     **choices: Unpack[Choices],
 ) -> Detection:
     """Finds the planes, cylinders, cones, spheres and tori in a cloud. No option is needed for a good result.
@@ -133,6 +140,8 @@ def detect(
         min_points: Report only shapes with at least so many points.
         method: How the normals of each region are clustered.
         seed: The seed of that clustering.
+        max_memory: For files, the memory to stay within, such as "2GB"; by default "8GB". A cloud that would not fit is
+            worked on in tiles, by way of TMPDIR, and its points stay in their files until they are asked for.
 
     Keyword Args:
         crop: Work only on the points in this box: its least corner and then its greatest, with or without z.
@@ -144,7 +153,13 @@ def detect(
         OSError: A file cannot be opened.
         ValueError: The input or an option is wrong.
     """
-    return Detection(_native.detect(Input.of(cloud, choices), as_kinds(shapes), tolerance, min_points, method, seed))
+    options = as_kinds(shapes), tolerance, min_points, method, seed
+    cloud = list(cloud) if isinstance(cloud, Iterator) else cloud
+    if paths := as_paths(cloud):
+        return Detection(Job.of(paths, max_memory, options, choices).run())
+    if max_memory is not None:
+        raise ValueError("max_memory is for files, and this cloud is in memory already")
+    return Detection(_native.detect(Input.of(cloud, choices), *options))
 
 
 def as_kinds(shapes: Kind | Iterable[Kind] | None) -> list[Kind] | None:

@@ -13,9 +13,12 @@ from numpy.typing import ArrayLike
 from gaussmap import _native
 from gaussmap._cloud import Cloud, take_apart
 from gaussmap._points import Path, PointsLike, as_paths
+from gaussmap._shapes import Kind
 
 Source: TypeAlias = Path | Iterable[Path] | Cloud | PointsLike
 Units: TypeAlias = Literal["m", "mm", "cm", "km", "in", "ft", "us-ft"]
+Options: TypeAlias = tuple[list[Kind] | None, float | None, int | None, str, int]
+"""The shapes, tolerance, min_points, method and seed of `detect`."""
 
 
 class Choices(TypedDict, total=False):
@@ -49,6 +52,32 @@ class Input:
             cloud = source if isinstance(source, Cloud) else Cloud(source, _classification(source) if classes else None)  # type: ignore[arg-type]
             scan = _native.Scan(*take_apart(cloud), False, units, threads)
         return Input(scan, box, classes, threads)
+
+
+@dataclass(frozen=True)
+class Job:
+    """Detection in files, which may be larger than the memory."""
+
+    paths: list[str]
+    max_memory: str | None
+    shapes: list[Kind] | None
+    tolerance: float | None
+    min_points: int | None
+    method: str
+    seed: int
+    crop: list[float] | None
+    classes: list[int]
+    units: str | None
+    threads: int | None
+
+    @staticmethod
+    def of(paths: list[str], max_memory: str | int | None, options: Options, choices: Choices) -> Job:
+        memory = None if max_memory is None else str(max_memory)
+        return Job(paths, memory, *options, *selection(choices), choices.get("units"), choices.get("threads"))
+
+    def run(self) -> _native.Outcome:
+        """Does all of it in this process."""
+        return _native.Tiling(self).at_once()
 
 
 def selection(choices: Choices) -> tuple[list[float] | None, list[int]]:

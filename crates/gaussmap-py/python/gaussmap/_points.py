@@ -31,7 +31,8 @@ def as_points(source: PointsLike) -> Floats | NDArray[np.float32]:
         what = f"an array of {array.dtype}" if array.ndim else type(source).__name__
         raise TypeError(f"expected a path, a point cloud or an N × 3 array of real numbers, not {what}")
     if array.ndim != 2 or array.shape[1] != 3:
-        advice = "; transpose it" if array.ndim == 2 and array.shape[0] == 3 else ""
+        advice = "; pass only the columns of x, y and z" if array.ndim == 2 and array.shape[1] > 3 else ""
+        advice = "; transpose it" if array.ndim == 2 and array.shape[0] == 3 else advice
         advice = "; reshape it to (-1, 3)" if array.shape[-1:] == (3,) else advice
         raise ValueError(f"points must be an N × 3 array, but this one has shape {array.shape}{advice}")
     if (mask := getattr(held, "_mask", None)) is not None:

@@ -6,7 +6,6 @@ import os
 import pathlib
 import warnings
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from operator import getitem
 from typing import TYPE_CHECKING, Any, Literal
 from uuid import uuid4
@@ -16,7 +15,7 @@ from numpy.typing import NDArray
 
 from gaussmap import _native
 from gaussmap._detection import Model, as_kinds
-from gaussmap._input import Choices, selection
+from gaussmap._input import Choices, Job
 from gaussmap._points import Path, as_paths
 from gaussmap._shapes import Kind
 
@@ -37,25 +36,16 @@ class SurveyModel(Model):
         super().__init__(_native.decode(json))
         self.labels = labels
 
+    def save(self, path: Path, *more: Path) -> None:
+        """Writes the model. Outputs that hold a value for each point are refused, since the points are not here."""
+        for name in map(os.fsdecode, (path, *more)):
+            if name.lower().endswith((".ply", ".las", ".laz", ".xyz", ".npy")):
+                advice = "use its `labels`, or `gaussmap.detect` with the same `max_memory`"
+                raise ValueError(f"{name}: a survey's model does not hold its points; {advice}")
+        super().save(path, *more)
+
     def __reduce__(self) -> tuple[Any, ...]:
         return SurveyModel, (self._outcome.text("json"), self.labels)
-
-
-@dataclass(frozen=True)
-class _Job:
-    """What every step is told."""
-
-    paths: list[str]
-    max_memory: str | None
-    shapes: list[Kind] | None
-    tolerance: float | None
-    min_points: int | None
-    method: str
-    seed: int
-    crop: list[float] | None
-    classes: list[int]
-    units: str | None
-    threads: int | None
 
 
 def detect(
@@ -85,9 +75,7 @@ def detect(
         OSError: A file cannot be opened.
         ValueError: The input or an option is wrong.
     """
-    memory = None if max_memory is None else str(max_memory)
-    options = as_kinds(shapes), tolerance, min_points, method, seed
-    job = _Job(_files(paths), memory, *options, *selection(choices), choices.get("units"), choices.get("threads"))
+    job = Job.of(_files(paths), max_memory, (as_kinds(shapes), tolerance, min_points, method, seed), choices)
     _native.Tiling(job)  # A wrong option fails here, before any work.
 
     def step(name: str, *arguments: object) -> Any:
@@ -142,7 +130,7 @@ def _files(paths: Path | Iterable[Path]) -> list[str]:
     return [str(file) for file in files]
 
 
-def _run(job: _Job, name: str, *arguments: object) -> object:
+def _run(job: Job, name: str, *arguments: object) -> object:
     return getattr(_native.Tiling(job), name)(*arguments)
 
 

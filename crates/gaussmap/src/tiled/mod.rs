@@ -163,13 +163,18 @@ impl TiledDetection {
         self.labels.len()
     }
 
+    /// All of the input but its records.
+    pub fn header(&self) -> &Scan {
+        &self.cloud.header
+    }
+
     /// For each record, a shape's id or [`UNLABELLED`], in batches.
     pub fn labels(&self) -> impl Iterator<Item = Result<Vec<i32>, Error>> {
         ranges(self.records(), self.cloud.memory.batch()).map(|range| self.labels.read([range]))
     }
 
     /// Reads the input again, and shows `visit` each batch with its labels.
-    pub(crate) fn for_each(&self, keep: Keep, mut visit: impl FnMut(&Detection) -> io::Result<()>) -> io::Result<()> {
+    pub fn for_each(&self, keep: Keep, mut visit: impl FnMut(&Detection) -> io::Result<()>) -> io::Result<()> {
         let changed = || io::Error::other("the input has changed since it was read");
         let (LargeCloud { header, inputs, memory, .. }, mut done) = (&self.cloud, 0);
         let mut batch = Detection { model: self.model.clone(), labels: Vec::new(), scan: Default::default() };
