@@ -4,6 +4,8 @@ use glam::{DVec2, IVec2, Vec2};
 
 /// With six points to a cell, hardly any is empty by chance, and the smallest significant hole empties one.
 const POINTS_PER_CELL: f64 = 6.0;
+/// The grid is made finer if its cells with points hold this many times as many as that.
+const CROWDED: f64 = 2.0;
 /// Small shapes get this many cells in spite of that, so that their corners survive.
 const MIN_CELLS: f64 = 128.0;
 /// More cells than this add corners that nobody needs.
@@ -39,11 +41,24 @@ pub struct Raster {
 impl Raster {
     /// The raster of at least one point, with the outermost points of its rim.
     pub fn new(spots: &[Vec2]) -> (Self, Vec<DVec2>) {
+        let cells = spots.len() as f64 / POINTS_PER_CELL;
+        let (mut raster, mut homes) = Self::with_cells(spots, cells);
+        // A frame or an L fills little of its box, so its points lie closer together than the box suggests.
+        let crowding = cells / raster.counts.iter().filter(|&&count| count > 0).count() as f64;
+        if crowding > CROWDED && cells < MAX_CELLS {
+            (raster, homes) = Self::with_cells(spots, cells * crowding);
+        }
+        let rim = raster.rim(spots, &homes);
+        (raster, rim)
+    }
+
+    /// A grid with about so many `cells` in the box round the points, and the cell of each point.
+    fn with_cells(spots: &[Vec2], cells: f64) -> (Self, Vec<u32>) {
         let (low, high) = spots.iter().fold((spots[0], spots[0]), |(low, high), &s| (low.min(s), high.max(s)));
         let (low, high) = (low.as_dvec2(), high.as_dvec2());
         let extent = high - low;
         let side = |cells: f64| (extent.element_product() / cells).sqrt().max(extent.max_element() / cells);
-        let cells = (spots.len() as f64 / POINTS_PER_CELL).min(MAX_CELLS);
+        let cells = cells.min(MAX_CELLS);
         let cell = Some(side(cells.max(MIN_CELLS))).filter(|&cell| cell > 0.0).unwrap_or(1.0);
         let cell = cell.max(FINEST * low.abs().max_element());
         // At least one empty cell frames the points on each side, so every cell with points has eight neighbours.
@@ -62,8 +77,7 @@ impl Raster {
             raster.counts[home as usize] = raster.counts[home as usize].saturating_add(1);
         }
         raster.cells = raster.counts.iter().map(|&count| if count > 0 { Cell::Solid } else { Cell::Empty }).collect();
-        let rim = raster.rim(spots, &homes);
-        (raster, rim)
+        (raster, homes)
     }
 
     pub fn at(&self, place: DVec2) -> Cell {

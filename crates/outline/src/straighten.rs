@@ -6,9 +6,9 @@ use glam::DVec2;
 use crate::contact::{Neighbourhood, REACH};
 use crate::footprint::Footprint;
 use crate::guide::Guide;
-use crate::planar::{distance_from_segment, edges};
+use crate::planar::{distance_from_segment, edges, signed_area};
 use crate::side::Side;
-use crate::trace::Node;
+use crate::trace::{Node, places};
 
 /// A free corner lies at most this many slacks from the raw outline, which cuts it.
 const CORNER: f64 = 2.0;
@@ -16,6 +16,8 @@ const CORNER: f64 = 2.0;
 const VERTEX: f64 = 3.5;
 /// The outermost of very many labels stray across a crease until the surfaces are this many times the noise apart.
 const FRAY: f64 = 10.0;
+/// Creases that leave less than this share of a raw outline's area are not its edges.
+const COLLAPSED: f64 = 0.5;
 /// Chance puts dents of up to this many sides into a straight edge.
 const MAX_DENT: usize = 3;
 /// A ring whose sides are all shorter than this many slacks hardly fixes their directions, so a rectangle is tried.
@@ -37,7 +39,7 @@ const SQUARING_ON_CURVED: f64 = 0.7;
 
 /// The rings of a shape's boundary on its sheet. They may cross each other and the seams.
 pub fn straighten(own: &Footprint, neighbourhood: &Neighbourhood) -> Vec<Vec<DVec2>> {
-    let mut rings: Vec<_> = own.rings.iter().map(|ring| sides(own, ring, &neighbourhood.creases(own, ring))).collect();
+    let mut rings: Vec<_> = own.rings.iter().map(|ring| sides_among(own, ring, neighbourhood)).collect();
     let longest = rings.iter().flatten().max_by(|a, b| a.length().total_cmp(&b.length()));
     let (preferred, allowance) = match longest {
         Some(side) if own.sheet.is_flat() => {
@@ -61,6 +63,13 @@ pub fn straighten(own: &Footprint, neighbourhood: &Neighbourhood) -> Vec<Vec<DVe
         }
     }
     rings.iter().map(|sides| draw(own, sides)).collect()
+}
+
+/// The sides of a ring. A face that is narrower than its creases are certain keeps its own edges.
+fn sides_among<'a>(own: &Footprint, ring: &[Node], neighbourhood: &Neighbourhood<'a>) -> Vec<Side<'a>> {
+    let (creased, area) = (sides(own, ring, &neighbourhood.creases(own, ring)), signed_area(&places(ring)));
+    let collapses = area > 0.0 && signed_area(&draw(own, &creased)) < COLLAPSED * area;
+    if collapses { sides(own, ring, &vec![None; ring.len()]) } else { creased }
 }
 
 fn sides<'a>(own: &Footprint, ring: &[Node], creases: &[Option<&'a Surface>]) -> Vec<Side<'a>> {

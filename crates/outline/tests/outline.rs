@@ -145,6 +145,16 @@ fn a_shadow_leaves_two_patches_and_a_change_of_density_leaves_one() {
 }
 
 #[test]
+fn the_space_within_a_narrow_frame_is_not_filled() {
+    for seed in 1..=4 {
+        let is_island =
+            |x: f64, y: f64| [(4.0, 4.0), (8.0, 5.0), (5.0, 8.0)].iter().any(|at| (x - at.0).hypot(y - at.1) < 0.4);
+        let frame = floor(20_000, seed, |_, x, y| x < 0.7 || y < 0.7 || is_island(x, y));
+        assert_area(&frame, 144.0 - 11.3 * 11.3 + 3.0 * PI * 0.16, 0.1);
+    }
+}
+
+#[test]
 fn scan_lines_make_one_face() {
     let lines = floor(300_000, 1, |_, _, y| y % 0.99 < 0.04);
     assert_eq!(corners(&lines), [[4]]);
@@ -230,6 +240,19 @@ fn a_narrow_flange_is_not_drawn_onto_its_pipe() {
         }
         outline(&cloud, &mut truth);
         assert_area(&truth.model.shapes[flange], PI / 2.0 * (0.165f64.powi(2) - 0.115f64.powi(2)), 0.3);
+    }
+}
+
+#[test]
+fn a_ledge_within_the_noise_of_its_wall_keeps_its_width() {
+    let wall = Part::rectangle([0.0, 0.0, -0.2], [1.5, 0.0, 0.0], [0.0, 0.0, 0.4]);
+    let ledge = Part::rectangle([0.0; 3], [2.0, 0.0, 0.0], [0.0, 0.03, 0.0]);
+    for seed in 0..10 {
+        let Synthetic { cloud, mut truth, .. } =
+            Scene::new([wall.clone(), ledge.clone()]).points(8000).noise(0.001).seed(seed).generate().unwrap();
+        truth.model.shapes.iter_mut().for_each(|shape| shape.rms = 0.008);
+        outline(&cloud, &mut truth);
+        assert_area(&truth.model.shapes[1], 0.06, 0.35);
     }
 }
 
