@@ -12,6 +12,7 @@ mod cloud;
 mod family;
 mod model;
 mod progress;
+mod quantile;
 mod sigma;
 mod surface;
 
@@ -21,5 +22,6 @@ pub use family::{Family, Relation};
 pub use glam::DVec3;
 pub use model::{Model, Segmentation, Shape, UNLABELLED};
 pub use progress::{Cancelled, Progress};
+pub use quantile::{median, quantile};
 pub use sigma::Sigma;
 pub use surface::{Cone, Cylinder, Kind, Plane, Sphere, Surface, Torus};

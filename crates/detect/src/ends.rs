@@ -5,7 +5,7 @@
 
 use glam::DVec3;
 
-use crate::joint::{Piece, nearest_pair};
+use crate::piece::{Gap, Piece, breadth};
 
 /// A face that is smaller than another by this factor may be a glimpse of it behind a thing that stands on it.
 const GLIMPSE: f64 = 8.0;
@@ -42,9 +42,8 @@ pub(crate) fn are_parted<'a>(large: &Piece, small: &Piece, mut pieces: impl Iter
 pub(crate) fn are_on(floor: &Piece, large: &Piece, small: &Piece) -> bool {
     let (height, normal) = floor.ruler.probe(large.center);
     let is_spaced = || {
-        let (from, to) = nearest_pair(&large.spots, &small.spots);
-        let (across, gap) = (to - from).normalize_and_length();
-        gap > SPACED * breadth(&large.spots, across).min(breadth(&small.spots, across))
+        let Gap { length, breadths: [a, b], .. } = large.gap_to(small);
+        length > SPACED * a.min(b)
     };
     [floor, large, small].iter().all(|piece| piece.region.is_plane())
         && floor.reach > FLOOR * large.reach
@@ -80,10 +79,4 @@ fn ends_at(face: &Piece, side: &Piece, other: &Piece) -> bool {
         |from: DVec3| *crease.iter().max_by_key(|point| point.distance_squared(from).to_bits()).unwrap_or(&from);
     let along = (farthest(farthest(first)) - farthest(first)).reject_from_normalized(normal).normalize_or_zero();
     breadth(&crease, along) > SPANS * breadth(&face.spots, along)
-}
-
-/// How far some points reach in a direction.
-pub(crate) fn breadth(points: &[DVec3], direction: DVec3) -> f64 {
-    let along = points.iter().map(|point| point.dot(direction));
-    along.clone().fold(f64::MIN, f64::max) - along.fold(f64::MAX, f64::min)
 }

@@ -1,5 +1,7 @@
 //! Form error, kept apart from noise: a real surface wanders about the ideal one, but smoothly.
 
+use gaussmap_core::median;
+
 /// A local offset is believed up to this many times the form error.
 const REACH: f32 = 3.5;
 /// The standard deviation of a normal variable, over the median of its size.
@@ -12,9 +14,9 @@ pub(crate) struct Form(pub f32);
 impl Form {
     /// From the mean residuals of some groups of points, in units of the noise, and the sizes of the groups.
     pub fn of(groups: impl Iterator<Item = (f32, f32)>) -> Self {
-        let (mut sizes, chance): (Vec<_>, Vec<_>) = groups.map(|(mean, count)| (mean.abs(), count.recip())).unzip();
+        let (sizes, chance): (Vec<_>, Vec<_>) = groups.map(|(mean, count)| (mean.abs(), count.recip())).unzip();
         let by_chance = chance.iter().sum::<f32>() / chance.len() as f32;
-        Self(((PER_MEDIAN * median(&mut sizes)).powi(2) - by_chance).max(0.0).sqrt())
+        Self(((PER_MEDIAN * median(sizes)).powi(2) - by_chance).max(0.0).sqrt())
     }
 
     /// The expected offset where `count` points have the `mean` residual.
@@ -28,9 +30,4 @@ impl Form {
         let signal = self.0 * self.0 * count;
         mean * signal / (signal + 1.0)
     }
-}
-
-/// Zero if there are no values.
-pub(crate) fn median(values: &mut [f32]) -> f32 {
-    if values.is_empty() { 0.0 } else { *values.select_nth_unstable_by(values.len() / 2, f32::total_cmp).1 }
 }

@@ -9,9 +9,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::criterion::{Gain, simplest};
 use crate::form::Form;
-use crate::joint::{Ground, Piece};
+use crate::ground::Ground;
 use crate::label::NONE;
 use crate::merge::merge;
+use crate::piece::Piece;
 use crate::region::{Hold, Region, SAMPLE, usual_noise};
 use crate::{Options, families, find, report};
 

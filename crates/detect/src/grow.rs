@@ -13,7 +13,7 @@ use crate::form::Form;
 use crate::region::{Hold, Region, SAMPLE, evenly, normals};
 use crate::residuals::Agreement;
 use crate::seed::{self, FEWEST_POINTS};
-use crate::sites::Sites;
+use crate::sites::{RING_LINKS, Sites};
 use crate::{Options, rings};
 
 /// A site joins if its cost is below the first plus the second over the root of its count: 3² for one point, and for
@@ -34,6 +34,8 @@ const FEWEST_NOISY: usize = 13;
 const FEWEST_IN_CELLS: usize = 160;
 /// Points that a seed is fitted to.
 const SEED_SAMPLE: usize = 64;
+/// Sites that give a growing region its form error.
+const FORM_SITES: usize = 48;
 
 /// The regions of the sites, each of the simplest kind that explains it.
 pub(crate) fn regions(sites: &Sites, options: &Options) -> Vec<Region> {
@@ -140,7 +142,9 @@ impl Field<'_> {
         self.free(seed as usize).filter(|state| !state.is_spent)?;
         let sites = self.sites;
         let Some(fit) = self.start(seed) else {
-            for near in sites.graph.links(seed as usize).take(if sites.survey.is_exact { 3 } else { 6 }) {
+            for near in
+                sites.graph.links(seed as usize).take(if sites.survey.is_exact { RING_LINKS / 2 } else { RING_LINKS })
+            {
                 if let Some(state) = self.free(near) {
                     state.is_spent = true;
                 }
@@ -178,22 +182,16 @@ impl Field<'_> {
             }
             let ruler = Ruler::new(&grown.fit.primitive);
             let group = |site: &Cell| (locate(sites, site, &ruler).mean / site.noise, site.range.len() as f32);
-            form = Form::of(evenly(members, 48).map(|&member| group(&sites.sites[member as usize])));
+            form = Form::of(evenly(members, FORM_SITES).map(|&member| group(&sites.sites[member as usize])));
         }
         let points: usize = grown.members.iter().map(|&member| sites.sites[member as usize].range.len()).sum();
-        let is_single = points == grown.members.len();
+        let fewest = match (points == grown.members.len(), sites.survey.is_exact) {
+            (false, _) => FEWEST_IN_CELLS,
+            (true, true) => FEWEST_POINTS,
+            (true, false) => FEWEST_NOISY,
+        };
         let is_curve = || Extent::of(&grown.fit, &sample(sites, &grown.members)).is_curve;
-        if grown.members.len() >= FEWEST_SITES
-            && points
-                >= if !is_single {
-                    FEWEST_IN_CELLS
-                } else if sites.survey.is_exact {
-                    FEWEST_POINTS
-                } else {
-                    FEWEST_NOISY
-                }
-            && !is_curve()
-        {
+        if grown.members.len() >= FEWEST_SITES && points >= fewest && !is_curve() {
             return Some(grown);
         }
         for member in grown.members {

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use crate::label::NONE;
 use crate::region::evenly;
 use crate::seed;
-use crate::sites::{POINT_LINKS, Sites};
+use crate::sites::{POINT_LINKS, RING_LINKS, Sites};
 
 /// Roughness over width beyond which a cell may be foliage.
 const VOLUME: f32 = 0.3;
@@ -61,7 +61,7 @@ fn is_foliage<I: Iterator<Item = usize>>(
         let Cell { patch, range, .. } = &cells.sites[cell];
         patch.roughness > VOLUME * patch.width && 2 * counts[cell] as usize > range.len()
     };
-    let links = cells.graph.links(cell).take(6);
+    let links = cells.graph.links(cell).take(RING_LINKS);
     if cells.survey.is_exact || !is_volume(cell) || links.clone().filter(|&near| is_volume(near)).count() < 4 {
         return false;
     }

@@ -18,6 +18,7 @@ mod facets;
 mod families;
 mod form;
 mod fragment;
+mod ground;
 mod grow;
 mod islands;
 mod isolation;
@@ -28,6 +29,8 @@ mod leftovers;
 mod merge;
 mod options;
 
+mod piece;
+mod pipes;
 mod refit;
 mod region;
 mod report;

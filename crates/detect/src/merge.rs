@@ -1,14 +1,17 @@
 //! Joins the regions that are one surface, whether they touch or a shadow parts them.
 
+use gaussmap_core::median;
 use gaussmap_normals::Neighbours;
 use rayon::prelude::*;
 
 use crate::ends::{are_on, are_parted};
-use crate::form::median;
-use crate::joint::{Ground, Piece, Verdict};
+
+use crate::ground::Ground;
+use crate::joint::Verdict;
+use crate::piece::Piece;
 use crate::region::Region;
 
-/// The largest regions, whose form error is taken for that of the scene.
+/// The largest regions, whose form error is taken for that of the scene, and among which its floors are sought.
 const LARGEST: usize = 8;
 
 /// The sides of a face have their centres within so many times its reach, unless it is the top of a post.
@@ -17,8 +20,8 @@ const SIDES: f64 = 4.0;
 /// Lets each region join the largest other that it continues, and so on until none does.
 pub(crate) fn merge(ground: &dyn Ground, mut regions: Vec<Region>) -> Vec<Region> {
     regions.sort_by(|a, b| b.sample.weight().total_cmp(&a.sample.weight()));
-    let mut forms: Vec<_> = regions.iter().take(LARGEST).map(|region| region.form.0 * region.noise).collect();
-    let verdict = Verdict { ground, usual_form: median(&mut forms).into() };
+    let forms = regions.iter().take(LARGEST).map(|region| region.form.0 * region.noise);
+    let verdict = Verdict { ground, usual_form: median(forms).into() };
     // Each with whether it has pairs that are still to be tried.
     let mut pieces: Vec<_> = regions.into_par_iter().filter_map(|region| Some((Piece::new(region)?, true))).collect();
     while pieces.iter().any(|(_, is_open)| *is_open) {

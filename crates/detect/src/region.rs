@@ -1,11 +1,11 @@
 //! A shape in the making.
 
-use gaussmap_core::Kind;
+use gaussmap_core::{Kind, median};
 use gaussmap_fit::{Fit, Hints, Ruler, Sample};
 use gaussmap_normals::{Cell, Patch, Points};
 use glam::{DVec3, Vec3};
 
-use crate::form::{Form, median};
+use crate::form::Form;
 
 /// Points that a fit is made on. More would sharpen no decision, since form error outweighs what is left of the noise.
 pub(crate) const SAMPLE: usize = 256;
@@ -130,7 +130,7 @@ pub(crate) fn evenly<T>(items: &[T], most: usize) -> impl ExactSizeIterator<Item
 
 /// The median noise of a sample.
 pub(crate) fn usual_noise(sample: &Sample) -> f32 {
-    median(&mut sample.thinned(HINTS).map(|(_, noise, _)| noise as f32).collect::<Vec<_>>())
+    median(sample.thinned(HINTS).map(|(_, noise, _)| noise as f32))
 }
 
 /// The shape of a sample as a whole.

@@ -9,6 +9,8 @@ use rayon::prelude::*;
 
 /// Links of a cell: its ring of six or so, and some to bridge scan lines and changes of density.
 const CELL_LINKS: usize = 10;
+/// The links of that ring.
+pub(crate) const RING_LINKS: usize = 6;
 /// Links of a single point: enough to fit a quadric twice over.
 pub(crate) const POINT_LINKS: usize = 13;
 

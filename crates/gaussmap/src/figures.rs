@@ -22,9 +22,3 @@ pub(crate) fn counted(count: usize, noun: &str) -> String {
         _ => format!("{count} {noun}s"),
     }
 }
-
-/// The value that this `share` of the others lie below, if there are any. It reorders them.
-pub(crate) fn quantile(values: &mut [f64], share: f64) -> Option<f64> {
-    let rank = (share * values.len() as f64) as usize;
-    (rank < values.len()).then(|| *values.select_nth_unstable_by(rank, f64::total_cmp).1)
-}

@@ -3,10 +3,11 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use gaussmap_core::quantile;
 use gaussmap_io::{Attributes, Scalar, Scan, write_npy_matrix};
 use gaussmap_normals::PointNormal;
 
-use crate::figures::{decimals, quantile};
+use crate::figures::decimals;
 use crate::formats::labelled::{self, Labelled};
 use crate::{Align, Format, Needs, Save, Table};
 
@@ -91,8 +92,10 @@ impl fmt::Display for Normals {
         let mut table =
             Table::new([("", Align::Left), ("10%", Align::Right), ("median", Align::Right), ("90%", Align::Right)]);
         for (column, name) in Self::FIELDS.iter().enumerate().skip(3) {
-            let mut values: Vec<f64> = sample.iter().map(|values| values[column].into()).collect();
-            if let [Some(low), Some(median), Some(high)] = [0.1, 0.5, 0.9].map(|share| quantile(&mut values, share)) {
+            let values: Vec<f64> = sample.iter().map(|values| values[column].into()).collect();
+            if let [Some(low), Some(median), Some(high)] =
+                [0.1, 0.5, 0.9].map(|share| quantile(values.iter().copied(), share))
+            {
                 let spelled = |value: f64| format!("{value:.*}", decimals(median / 100.0));
                 table.row([name.to_string(), spelled(low), spelled(median), spelled(high)]);
             }

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use gaussmap_core::{DVec3, Kind, Model, Shape, Surface};
+use gaussmap_core::{DVec3, Kind, Model, Shape, Surface, quantile};
 
 use crate::Align::{Left, Right};
-use crate::figures::{counted, decimals, fixed, quantile};
+use crate::figures::{counted, decimals, fixed};
 use crate::{Detection, SavedModel, Table, TiledDetection};
 
 /// The most decimals of a length, which those of a cloud without noise get.
@@ -45,7 +45,7 @@ fn summarise(model: &Model, f: &mut fmt::Formatter) -> fmt::Result {
         ("size", Left),
     ]);
     // One precision for all shapes, a little finer than the typical noise, so that columns line up.
-    let noise = quantile(&mut shapes.iter().map(|shape| shape.rms).collect::<Vec<_>>(), 0.5);
+    let noise = quantile(shapes.iter().map(|shape| shape.rms), 0.5);
     let places = decimals(noise.unwrap_or(0.0)).min(MOST_PLACES);
     let width = shapes.iter().flat_map(|shape| shape.surface.origin().to_array()).map(|v| fixed(v, places).len()).max();
     for shape in shapes {

@@ -1,3 +1,4 @@
+use gaussmap_core::{median, quantile};
 use glam::{DVec3, Vec3};
 
 /// Points enough for a steady median.
@@ -20,13 +21,9 @@ impl Frame {
         if sample.len() < SAMPLE / 10 {
             sample = finite(1);
         }
-        let median = |mut values: Vec<f64>| {
-            let middle = values.len() / 2;
-            (!values.is_empty()).then(|| *values.select_nth_unstable_by(middle, f64::total_cmp).1)
-        };
-        let center = DVec3::from([0, 1, 2].map(|axis| median(sample.iter().map(|p| p[axis]).collect()).unwrap_or(0.0)));
+        let center = DVec3::from([0, 1, 2].map(|axis| median(sample.iter().map(|p| p[axis]))));
         let distances = sample.iter().map(|&p| (p - center).abs().max_element()).filter(|d| d.is_normal());
-        Self { center, scale: median(distances.collect()).unwrap_or(1.0) }
+        Self { center, scale: quantile(distances, 0.5).unwrap_or(1.0) }
     }
 
     /// A point of the cloud, in this frame.

@@ -13,6 +13,7 @@
 
 mod exact;
 mod frame;
+mod gauges;
 mod graph;
 mod nearest;
 mod noise;

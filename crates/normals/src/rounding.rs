@@ -3,6 +3,7 @@
 //! The step may be far too fine to show as [levels](crate::steps) of the whole cloud. It still puts a good share of the
 //! points of a level floor on one exact plane.
 
+use gaussmap_core::quantile;
 use glam::DVec3;
 
 /// Runs of neighbouring points that are examined, and their length. Neighbours differ by few steps.
@@ -28,14 +29,13 @@ pub(crate) fn of(cloud: &[DVec3], records: &[u32]) -> DVec3 {
             values.sort_unstable_by(f64::total_cmp);
             gaps.extend(values.windows(2).map(|pair| pair[1] - pair[0]).filter(|&gap| gap > 0.0));
         }
-        common_step(gaps).unwrap_or(0.0)
+        common_step(&gaps).unwrap_or(0.0)
     };
     DVec3::from([0, 1, 2].map(along))
 }
 
-fn common_step(mut gaps: Vec<f64>) -> Option<f64> {
-    let rank = (SHORTEST * gaps.len().checked_sub(1)? as f64) as usize;
-    let step = *gaps.select_nth_unstable_by(rank, f64::total_cmp).1;
+fn common_step(gaps: &[f64]) -> Option<f64> {
+    let step = quantile(gaps.iter().copied(), SHORTEST)?;
     let short: Vec<_> = gaps.iter().map(|gap| gap / step).filter(|&steps| steps < MOST_STEPS).collect();
     let whole = short.iter().filter(|steps| (*steps - steps.round().max(1.0)).abs() < WHOLE).count();
     (whole >= FEWEST_GAPS && whole as f64 >= SHARE * short.len() as f64).then_some(step)

@@ -3,9 +3,9 @@
 //! A small patch of such a scan often lies on one level, and so looks as exact as a CAD sample. What tells them apart
 //! is that *all* the points of a quantised scan lie on levels, and that neighbouring levels are about equally far apart.
 
+use gaussmap_core::{median, quantile};
 use glam::Vec3;
 
-use crate::noise::quantile;
 use crate::{Patch, Points};
 
 /// Points that are examined: enough to land several times on each of a depth camera's levels.
@@ -85,7 +85,7 @@ impl Steps {
         let mut values: Vec<_> = sample.iter().map(|point| point.dot(direction)).collect();
         values.sort_unstable_by(f32::total_cmp);
         let gaps = values.windows(2).map(|pair| pair[1] - pair[0]).filter(|&gap| gap >= same_level);
-        let same_level = same_level.max(SPLIT_LEVEL * quantile(gaps.collect(), 0.75));
+        let same_level = same_level.max(SPLIT_LEVEL * quantile(gaps, 0.75).unwrap_or(0.0));
         let runs: Vec<_> = values.chunk_by(|a, b| b - a < same_level).collect();
         let on_regular_level = |three: &[&[f32]]| {
             let (below, above) = (three[1][0] - three[0][0], three[2][0] - three[1][0]);
@@ -109,9 +109,7 @@ fn commonest(normals: &[Vec3]) -> Vec<Vec3> {
     let like = |normal: Vec3| normals.iter().filter(move |&&other| is_like(normal, other));
     let mut modes = normals.to_vec();
     modes.sort_by_cached_key(|&mode| std::cmp::Reverse(like(mode).count()));
-    let median = |mode: Vec3, axis: usize| {
-        quantile(like(mode).map(|normal| normal[axis] * normal.dot(mode).signum()).collect(), 0.5)
-    };
+    let middle = |mode: Vec3, axis: usize| median(like(mode).map(|normal| normal[axis] * normal.dot(mode).signum()));
     let distinct = modes.iter().enumerate().filter(|&(i, &mode)| !modes[..i].iter().any(|&other| is_like(mode, other)));
-    distinct.take(KEPT).map(|(_, &mode)| Vec3::from([0, 1, 2].map(|axis| median(mode, axis))).normalize()).collect()
+    distinct.take(KEPT).map(|(_, &mode)| Vec3::from([0, 1, 2].map(|axis| middle(mode, axis))).normalize()).collect()
 }

@@ -1,6 +1,6 @@
 use std::ops::Range;
 
-use gaussmap_core::Cloud;
+use gaussmap_core::{Cloud, median};
 use rayon::prelude::*;
 
 use crate::exact::Probes;
@@ -14,6 +14,9 @@ const RESOLVED: f32 = 2.2;
 const ROUNDING: f32 = 8.0 * f32::EPSILON;
 /// The least noise, over a cell's width. Fits to exact data converge to about this.
 const EXACT: f32 = 2e-4;
+
+/// Cells that give the usual noise.
+const USUAL_FROM: usize = 1024;
 
 /// A block holds at most this share of the cloud, within these bounds in points. Smaller ones would cut many shapes.
 const BLOCKS: usize = 4;
@@ -35,7 +38,7 @@ pub struct Survey {
     pub blocks: Vec<Range<usize>>,
     /// Whether most points have no noise, as in a sample of a CAD model.
     pub is_exact: bool,
-    /// The number of directions in which its points lie on levels: one for depth steps, three for rounded coordinates.
+    /// The number of directions in which its points lie on levels that are coarse for the noise: one for depth steps, three for rounded coordinates.
     pub stepped: usize,
 }
 
@@ -95,7 +98,7 @@ impl Survey {
         let blocks = starts.windows(2).map(|pair| pair[0]..pair[1]).filter(|block| !block.is_empty()).collect();
         let is_exact =
             2 * cells.iter().filter(|cell| cell.noise <= 2.0 * EXACT * cell.patch.width).count() > cells.len();
-        let usual = noise::quantile(cells.iter().step_by(cells.len() / 1024 + 1).map(|cell| cell.noise).collect(), 0.5);
+        let usual = median(cells.iter().step_by(cells.len() / USUAL_FROM + 1).map(|cell| cell.noise));
         let stepped = steps.iter().filter(|steps| steps.is_coarse(usual)).count();
         Self { frame, points: tree.points, records: tree.records, twins: tree.twins, cells, blocks, is_exact, stepped }
     }

@@ -28,7 +28,7 @@ mod histogram;
 mod kernel;
 mod machine;
 mod pairs;
-mod quantile;
+
 mod ridge;
 mod samples;
 mod scene;

@@ -1,13 +1,12 @@
 //! The learner. It sees only the distances between its training samples, and chooses its own settings from them.
 
-use gaussmap_core::Cancelled;
+use gaussmap_core::{Cancelled, quantile};
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::Method;
 use crate::kernel::Kernel;
-use crate::quantile::quantile;
 use crate::ridge::Ridge;
 use crate::samples::{Fold, members, stratified};
 use crate::svr::Svr;

@@ -1,10 +1,10 @@
 //! Thinned points with their unoriented normals, laid out for vector code.
 
+use gaussmap_core::median;
 use gaussmap_lanes::{LANES, Lanes, vectorised};
 use glam::{DMat3, DVec3};
 
 use crate::Error;
-use crate::quantile::median;
 use crate::thin::{principal_axes, thin};
 
 /// Fewer distinct points have no surface to speak of.

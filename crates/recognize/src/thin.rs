@@ -1,10 +1,9 @@
 //! About a thousand evenly spread points that stand for a cloud of any size.
 
 use foldhash::HashMap;
+use gaussmap_core::median;
 use glam::{DMat3, DVec3};
 use glamx::DSymmetricEigen3;
-
-use crate::quantile::median;
 
 /// The paper's number of points. Time grows with its square.
 const TARGET: f64 = 1000.0;

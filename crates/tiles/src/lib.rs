@@ -38,12 +38,10 @@ pub use findings::Findings;
 pub use merger::{Merger, Picks};
 pub use plan::{NO_TILE, Plan, Split};
 
-/// Bits that look random, and follow from a point and a `salt` alone. The mixer is that of SplitMix64.
+/// Bits that look random, and follow from a point and a `salt` alone.
 fn hash(point: gaussmap_core::DVec3, salt: u64) -> u64 {
-    point.to_array().into_iter().fold(salt, |state, coordinate| {
-        let mixed = (state ^ coordinate.to_bits()).wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (mixed ^ (mixed >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-        mixed ^ (mixed >> 31)
-    })
+    use rand_xoshiro::SplitMix64;
+    use rand_xoshiro::rand_core::{RngCore, SeedableRng};
+    let mix = |state, coordinate: f64| SplitMix64::seed_from_u64(state ^ coordinate.to_bits()).next_u64();
+    point.to_array().into_iter().fold(salt, mix)
 }

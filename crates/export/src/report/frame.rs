@@ -1,5 +1,6 @@
 //! The cube that the view's 16-bit coordinates span.
 
+use gaussmap_core::quantile;
 use glam::DVec3;
 use serde::Serialize;
 
@@ -22,15 +23,13 @@ impl Frame {
     pub fn new(points: &[DVec3], surfaces: impl Iterator<Item = DVec3>) -> Self {
         let sample = points.iter().copied().step_by(points.len().div_ceil(SAMPLE).max(1));
         let sample: Vec<_> = sample.filter(|point| point.is_finite()).collect();
-        let quantile = |share: f64| {
-            let along = |axis: usize| {
-                let mut values: Vec<_> = sample.iter().map(|point| point[axis]).collect();
-                *values.select_nth_unstable_by((share * sample.len() as f64) as usize, f64::total_cmp).1
-            };
-            DVec3::from([0, 1, 2].map(along))
+        let corner = |share: f64| {
+            DVec3::from(
+                [0, 1, 2].map(|axis| quantile(sample.iter().map(|point| point[axis]), share).unwrap_or_default()),
+            )
         };
         let bulk = (!sample.is_empty()).then(|| {
-            let (low, high) = (quantile(STRAYS), quantile(1.0 - STRAYS));
+            let (low, high) = (corner(STRAYS), corner(1.0 - STRAYS));
             let margin = MARGIN * (high - low).max_element();
             [low - margin, high + margin]
         });
