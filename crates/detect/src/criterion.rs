@@ -90,12 +90,20 @@ pub(crate) fn turn(simple: &Primitive, rich: &Primitive, sample: &Sample) -> f64
     ((other + stoutness * about) / count + (1.0 - stoutness) * swell * swell).sqrt()
 }
 
-/// The turn between a cone and a cylinder, as it counts against form error.
-pub(crate) fn taper(a: &Primitive, b: &Primitive) -> f64 {
-    match [a.kind, b.kind] {
-        [Kind::Cone, Kind::Cylinder] | [Kind::Cylinder, Kind::Cone] => TAPER * (a.flare + b.flare).abs(),
-        _ => 0.0,
-    }
+/// The turn between two cylinders or cones over a sample, as it counts against form error. A piece of a cone passes
+/// for a tilted cylinder, and a stout one does not bend.
+pub(crate) fn taper(a: &Primitive, b: &Primitive, sample: &Sample) -> f64 {
+    TAPER
+        * match [a.kind, b.kind] {
+            [Kind::Cone, Kind::Cylinder] | [Kind::Cylinder, Kind::Cone] => (a.flare + b.flare).abs(),
+            [Kind::Cylinder, Kind::Cylinder] if is_stout(a, sample) => a.axis.cross(b.axis).length(),
+            _ => 0.0,
+        }
+}
+
+/// Whether a cylinder's points reach no farther along it than around it.
+pub(crate) fn is_stout(primitive: &Primitive, sample: &Sample) -> bool {
+    primitive.kind == Kind::Cylinder && f64::from(patch(sample).length) < primitive.radius
 }
 
 /// The best surface of one kind that the hints lead to.

@@ -26,6 +26,8 @@ const LARGE_PLANE: f64 = 1000.0;
 /// Points beyond a crease count up to so many times a region's width from its surface, and so many times its RMS.
 const BESIDE_BY_WIDTH: f64 = 3.0;
 const BESIDE_BY_RMS: f64 = 35.0;
+/// The form error, over the noise, from which on a plane bulges.
+const BULGING: f32 = 0.4;
 /// The misfit below which a region may be a slice of the scan pattern.
 const SLICE: f64 = 0.25;
 /// The width over RMS of a rounded edge, at the most.
@@ -56,6 +58,8 @@ struct Case {
 
     may_be_slice: bool,
     is_presumed: bool,
+    /// Whether it is slight, and bulges or curves as a piece of a lump does. Two such cannot vouch for each other.
+    may_be_facet: bool,
 }
 
 /// For each region, whether it is a shape.
@@ -90,6 +94,13 @@ fn stands_out(regions: &[Region], cases: &[Case], real: &[bool], index: usize, i
         let turn = || region.fit.primitive.axis.cross(regions[other].fit.primitive.axis).length();
         if real.get(other) == Some(&true) && !(case.may_be_slice && cases[other].may_be_slice && turn() < CREASE) {
             mingled += if case.share < GRAZING && !regions[other].is_plane() { smooth } else { 0 };
+
+            let are_facets = is_strict
+                && region.is_plane()
+                && case.may_be_facet
+                && cases[other].may_be_facet
+                && regions[other].sample.weight() < GROUND * region.sample.weight();
+            crowd += if are_facets { smooth + (all - smooth) / CREASE_DISCOUNT } else { 0 };
             continue;
         }
         let is_ground =
@@ -141,7 +152,8 @@ impl Case {
         }
         let is_presumed =
             extent.width > PRESUMED_WIDTH || region.is_plane() && (extent.length * extent.width).sqrt() > PRESUMED_SIZE;
-        Self { shell, room, share, may_be_slice, is_presumed }
+        let may_be_facet = !is_presumed && (!region.is_plane() || region.form.0 > BULGING);
+        Self { shell, room, share, may_be_slice, is_presumed, may_be_facet }
     }
 }
 

@@ -29,6 +29,8 @@ const MOST_FORM: f64 = 10.0;
 /// A wavy plane curls at its edges by up to 12°, and by this many times more than its waves would by chance.
 const WAVE_TURN: f64 = 0.21;
 const WAVE_TAILS: f64 = 3.0;
+/// A curl slopes by at least this share of its height over its reach, while a board on a wall is parallel to it.
+const CURL_SLOPE: f64 = 0.3;
 /// A bump may stand out this many times more than the highest of its size would by chance.
 const BUMP: f64 = 1.2;
 /// A pipe is no part of another kind of surface from which it turns by 17°, however loose that is.
@@ -103,7 +105,7 @@ impl Pair<'_> {
             let own = &region.fit.primitive;
             Gain {
                 ratio: Fit::of(*joint, sample).misfit * f64::from(region.noise) / rms,
-                turn: turn(joint, own, sample).max(taper(joint, own)),
+                turn: turn(joint, own, sample).max(taper(joint, own, sample)),
                 count: region.sample.len(),
                 parameters: Primitive::freedom(own.kind),
             }
@@ -136,7 +138,7 @@ impl Pair<'_> {
         let is_curl = joint.kind == Kind::Plane
             && large.region.form.0 > 1.0
             && on_large.ratio < FORM_RATIO
-            && on_small.turn < WAVE_TURN
+            && (CURL_SLOPE * on_small.ratio * self.expected / small.reach..WAVE_TURN).contains(&on_small.turn)
             && on_small.ratio < WAVE_TAILS * highest;
         // Form error is smooth, so it makes no step however large it is.
         step < TALLEST_STEP * f64::from(large.region.noise.max(small.region.noise))

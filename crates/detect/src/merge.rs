@@ -14,6 +14,8 @@ use crate::region::Region;
 /// The largest regions, whose form error is taken for that of the scene, and among which its floors are sought.
 const LARGEST: usize = 8;
 
+/// A piece that is smaller than another by this factor is a glimpse of it, whatever stands between them.
+const SPECK: f64 = 40.0;
 /// The sides of a face have their centres within so many times its reach, unless it is the top of a post.
 const SIDES: f64 = 4.0;
 
@@ -31,6 +33,7 @@ pub(crate) fn merge(ground: &dyn Ground, mut regions: Vec<Region>) -> Vec<Region
             let around = |piece: &Piece| centers.within(piece.center.as_vec3(), (SIDES * piece.reach) as f32);
             let sides = || around(large).chain(around(small)).map(|side| &pieces[side as usize].0);
             ground.seam(large, small).is_empty()
+                && large.weight() < SPECK * small.weight()
                 && (are_parted(large, small, sides())
                     || pieces.iter().take(LARGEST).any(|(floor, _)| are_on(floor, large, small)))
         };

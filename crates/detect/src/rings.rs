@@ -4,7 +4,7 @@ use gaussmap_core::Kind;
 use gaussmap_em::{Clustering, Normal};
 use gaussmap_fit::{Fit, Hints, Primitive, Ruler};
 
-use crate::criterion::{Gain, TAPER, fit_kind, simplest, turn};
+use crate::criterion::{Gain, TAPER, fit_kind, is_stout, simplest, turn};
 use crate::grow::{Grown, sample};
 use crate::region::{USABLE_NORMAL, evenly, normals};
 use crate::sites::Sites;
@@ -128,7 +128,9 @@ fn split(sites: &Sites, whole: &Grown, fits: Vec<Fit>) -> Option<Vec<Grown>> {
     let freedom = |part: &Grown| Primitive::freedom(part.fit.primitive.kind);
     let parameters = parts.iter().map(freedom).sum::<usize>().saturating_sub(freedom(whole));
     // Each part turns from the whole by about half of what the parts turn from each other.
-    let turn = 2.0 * turned.sqrt() * if whole.fit.primitive.kind == Kind::Cone { TAPER } else { 1.0 };
+    let may_taper =
+        whole.fit.primitive.kind == Kind::Cone || is_stout(&whole.fit.primitive, &sample(sites, &whole.members));
+    let turn = 2.0 * turned.sqrt() * if may_taper { TAPER } else { 1.0 };
     let gain = Gain { ratio: Gain::ratio(together.sqrt(), apart.sqrt()), turn, count, parameters };
     (gain.is_real() && (apart.sqrt() < WAVY || gain.ratio > WAVE_RATIO)).then_some(parts)
 }
