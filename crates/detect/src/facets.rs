@@ -1,17 +1,20 @@
-//! Asks whether a small curved region is really a few planes: a hipped roof, a corner, a nut.
+//! Asks whether a small or shallow curved region is really a few planes: a hipped roof, a corner, a nut.
 //!
 //! With few and noisy points, normals cannot tell a pyramid from a cone. The points still can.
 
 use gaussmap_core::Kind;
 use gaussmap_fit::{Fit, Primitive, Ruler, Sample};
+use gaussmap_normals::Patch;
 use glam::DVec3;
 
 use crate::extent::Extent;
 use crate::form::Form;
-use crate::region::{Hold, Region};
+use crate::region::{Hold, Region, patch};
 
 /// Width over RMS beyond which a region keeps to its curve more closely than any few planes could.
 const SLENDER: f64 = 30.0;
+/// Thickness over width below which it is so shallow that it may be a low gable all the same: an arc of about 35°.
+const SHALLOW: f32 = 0.08;
 /// Length over width beyond which it is a pipe, whose sag or scan lines planes would follow better than a cylinder.
 const LONG: f64 = 5.0;
 const MOST_FACETS: usize = 4;
@@ -54,7 +57,8 @@ struct Search {
 impl Search {
     fn new(Region { fit, sample, noise, .. }: &Region) -> Option<Self> {
         let is_stout = |Extent { length, width, .. }| width < SLENDER && length < LONG * width;
-        if fit.primitive.kind == Kind::Plane || !is_stout(Extent::of(fit, sample)) {
+        let is_shallow = |Patch { thickness, width, .. }| thickness < SHALLOW * width;
+        if fit.primitive.kind == Kind::Plane || !(is_shallow(patch(sample)) || is_stout(Extent::of(fit, sample))) {
             return None;
         }
         let (ruler, cap) = (Ruler::new(&fit.primitive), 3.0 * fit.misfit * f64::from(*noise));

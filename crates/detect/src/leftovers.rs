@@ -1,12 +1,14 @@
 //! Chooses the unlabelled points that are worth searching one by one.
 
+use std::ops::Range;
+
 use gaussmap_normals::{Cell, Points};
 use rayon::prelude::*;
 
 use crate::label::NONE;
-use crate::region::evenly;
-use crate::seed;
+use crate::region::{Region, evenly};
 use crate::sites::{POINT_LINKS, RING_LINKS, Sites};
+use crate::{Options, grow, rims, seed};
 
 /// Roughness over width beyond which a cell may be foliage.
 const VOLUME: f32 = 0.3;
@@ -48,6 +50,20 @@ impl Leftovers {
         self.0 = counts;
         points
     }
+}
+
+/// The regions among some leftovers. Each block is linked by itself, since a point takes far more memory as a site.
+pub(crate) fn regions(cells: &Sites, leftovers: &[[u32; 2]], options: &Options) -> Vec<Region> {
+    let first_in = |cell: usize| leftovers.partition_point(|&[_, home]| (home as usize) < cell);
+    let in_block = |block: &Range<usize>| {
+        let points = Sites::of_points(cells.survey, &leftovers[first_in(block.start)..first_in(block.end)]);
+        let mut regions = grow::regions(&points, options);
+        if cells.survey.is_exact {
+            regions.extend(rims::of(cells, &points));
+        }
+        regions
+    };
+    cells.survey.blocks.par_iter().with_max_len(1).flat_map_iter(in_block).collect()
 }
 
 /// Whether a cell fills a volume, as those around it do, and no surface passes through a few of its points.

@@ -81,12 +81,8 @@ fn find(cloud: &Cloud, options: &Options) -> Result<(Survey, Vec<Region>, Labell
     let (mut leftovers, rounds) = (Leftovers::new(&cells), ROUNDS[usize::from(survey.is_exact)]);
     for round in 0..rounds {
         progress.report("searching the leftovers", 0.5 + 0.4 * round as f32 / rounds as f32)?;
-        let points = Sites::of_points(&survey, leftovers.fresh(&cells, &labelling.labels));
-        regions.extend(grow::regions(&points, options));
-        if survey.is_exact {
-            regions.extend(rims::of(&cells, &points));
-        }
-
+        let fresh = leftovers.fresh(&cells, &labelling.labels);
+        regions.extend(leftovers::regions(&cells, &fresh, options));
         labelling = Labelling::new(&cells, &mut regions);
         regions = refit::refit(&cells, &labelling, regions);
         regions = merge::merge(&cells, regions);

@@ -39,8 +39,8 @@ impl<'a> Sites<'a> {
     }
 
     /// Single points, each given with its cell, in the survey's order.
-    pub fn of_points(survey: &'a Survey, points: Vec<[u32; 2]>) -> Self {
-        let (indices, homes): (Vec<_>, Vec<_>) = points.into_iter().map(|[point, cell]| (point as usize, cell)).unzip();
+    pub fn of_points(survey: &'a Survey, points: &[[u32; 2]]) -> Self {
+        let (indices, homes): (Vec<_>, Vec<_>) = points.iter().map(|&[point, cell]| (point as usize, cell)).unzip();
         let positions: Vec<_> = indices.iter().map(|&index| survey.points.get(index)).collect();
         let graph = Graph::new(&positions, POINT_LINKS);
         let site = |site: usize| {

@@ -12,6 +12,8 @@ use crate::{Findings, Plan, hash};
 
 /// A shape must own this share of its largest fragment. Otherwise the tile that has most of it saw something else.
 const CONFIRMED: f64 = 0.25;
+/// All picks together are this many times fewer than a tile's points, as each is copied, fitted and outlined at once.
+const PICKED: usize = 3;
 /// The points that stand for a shape: enough for a fair outline however many shapes there are, and at most as many as
 /// an outline can use.
 const PICKS: [usize; 2] = [1000, 1_200_000];
@@ -56,7 +58,7 @@ impl Merger {
         }
         let mut shapes = shapes.into_iter();
         let shapes_of = findings.iter().map(|found| shapes.by_ref().take(found.parts.len()).collect()).collect();
-        let most = level(&sizes, plan.capacity).clamp(PICKS[0], PICKS[1]);
+        let most = level(&sizes, plan.capacity / PICKED).clamp(PICKS[0], PICKS[1]);
         let rates = sizes.iter().map(|&size| most as f64 / size as f64).collect();
         let cores = plan.tiles.iter().map(|tile| tile.core).collect();
         Self { shapes_of, wholes, rates, cores, tolerance: options.tolerance }

@@ -43,6 +43,9 @@ scenes! {
         part = [{ kind = 'disc', center = [0, 0, 0], normal = [0, 0, 1], radius = 4 },
                 { kind = 'plane', corners = [[0, 0, 0.7], [1.2, 0, 0.7], [1.2, 0.6, 0.7], [0, 0.6, 0.7]] },
                 { kind = 'plane', corners = [[1.8, 0, 0.7], [3, 0, 0.7], [3, 0.6, 0.7], [1.8, 0.6, 0.7]] }]";
+    a_low_gable_is_no_giant_cylinder: 1, "points = 800\nnoise = 0.025
+        part = [{ kind = 'plane', corners = [[0, 0, 0], [5, 0, 0.35], [5, 9, 0.35], [0, 9, 0]] },
+                { kind = 'plane', corners = [[5, 0, 0.35], [10, 0, 0], [10, 9, 0], [5, 9, 0.35]] }]";
     small_targets_are_spheres: 1, "points = 40000\nnoise = 0.002\nscanner = [{ position = [0, 0, 1.5] }]
         part = [{ kind = 'disc', center = [0, 0, 0], normal = [0, 0, 1], radius = 9 }, { kind = 'sphere', center = [2, 0, 1], radius = 0.1 },
                 { kind = 'sphere', center = [0, 1.6, 1], radius = 0.0725 }, { kind = 'sphere', center = [-3, 0, 1], radius = 0.15 }]";
