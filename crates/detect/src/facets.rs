@@ -17,6 +17,10 @@ const SLENDER: f64 = 30.0;
 const SHALLOW: f32 = 0.08;
 /// Length over width beyond which it is a pipe, whose sag or scan lines planes would follow better than a cylinder.
 const LONG: f64 = 5.0;
+/// Beyond so many points, planes would have been told by their normals, and gain mostly by following ripples. So their
+/// price rises with the points, up to this factor.
+const FEW_POINTS: f64 = 400.0;
+const HIGHEST_PRICE: f64 = 5.0;
 const MOST_FACETS: usize = 4;
 /// The fewest points of a facet: a plane's three parameters, three times over.
 const FEWEST_POINTS: usize = 9;
@@ -52,6 +56,8 @@ struct Search {
     cap: f64,
     /// The curved surface's sum of squares, and its parameters.
     curve: (f64, usize),
+    /// What a parameter costs, over what it does in a small region.
+    price: f64,
 }
 
 impl Search {
@@ -68,6 +74,7 @@ impl Search {
             points: sample.points().collect(),
             normals,
             cap,
+            price: (sample.weight() / FEW_POINTS).clamp(1.0, HIGHEST_PRICE),
             curve: (squares, Primitive::freedom(fit.primitive.kind)),
         })
     }
@@ -75,7 +82,9 @@ impl Search {
     /// Planes are the commoner, so their parameters cost half of what a description length would charge.
     fn best(&self) -> Option<Vec<Primitive>> {
         let count = self.points.len() as f64;
-        let length = |(squares, parameters): (f64, usize)| count * squares.ln() + parameters as f64 * count.ln() / 2.0;
+        let length = |(squares, parameters): (f64, usize)| {
+            count * squares.ln() + parameters as f64 * self.price * count.ln() / 2.0
+        };
         let tries =
             (2..=MOST_FACETS).flat_map(|facets| (0..STARTS).map_while(move |start| self.descend(facets, start)));
         let lengths = tries.flatten().map(|(planes, squares)| (length((squares, 3 * planes.len())), planes));

@@ -1,6 +1,8 @@
 //! What one shape's points say about its extent, before its neighbours are consulted.
 
-use gaussmap_core::{Kind, Shape};
+use std::borrow::Cow;
+
+use gaussmap_core::{Cylinder, Kind, Shape, Surface};
 use glam::{DVec3, Vec2};
 
 use crate::chart::TURN;
@@ -13,6 +15,10 @@ use crate::trace::{Node, mean_slack, places, trace};
 const SAMPLE: usize = 400;
 /// A chart may leave out one in this many of them, at a torus's throat. With more, its area would be wrong.
 const UNCHARTED: usize = 20;
+/// Of so many sectors of a small cylinder, those hold strays that are this many times sparser than the fullest, as are
+/// the two beside them.
+const SECTORS: usize = 24;
+const SPARSER: usize = 8;
 /// A hole or an island whose area is below this many squares of its slack is an accident of sampling.
 const SPECK: f64 = 2.5;
 /// But no ring is too small to keep if it has one part in this many of the area of the largest.
@@ -43,6 +49,7 @@ pub struct Footprint {
 impl Footprint {
     /// `None` if the records have no place on the surface's chart.
     pub fn new(shape: &Shape, points: &[DVec3], records: &[u32]) -> Option<Self> {
+        let records = &without_strays(shape, points, records);
         let sample = records.iter().step_by(records.len().div_ceil(SAMPLE).max(1));
         let sample: Vec<_> = sample.map(|&record| points[record as usize]).filter(|point| point.is_finite()).collect();
         let first = *sample.first()?;
@@ -77,6 +84,26 @@ impl Footprint {
     }
 }
 
+/// A cylinder that is a narrow strip, such as a gutter, also cuts the wall and the roof far round its axis. The few
+/// points that it wins there must not make it a whole pipe.
+fn without_strays<'a>(shape: &Shape, points: &[DVec3], records: &'a [u32]) -> Cow<'a, [u32]> {
+    let Surface::Cylinder(Cylinder { point, axis, .. }) = shape.surface else { return records.into() };
+    if records.len() > SAMPLE {
+        return records.into();
+    }
+    let (u, v) = axis.any_orthonormal_pair();
+    let sector = |record: u32| {
+        let offset = points[record as usize] - point;
+        ((offset.dot(v).atan2(offset.dot(u)).to_degrees() + TURN) / TURN * SECTORS as f64) as usize % SECTORS
+    };
+    let mut counts = [0; SECTORS];
+    records.iter().for_each(|&record| counts[sector(record)] += 1);
+    let fewest = counts.into_iter().max().unwrap_or(0) / SPARSER;
+    let is_beside_strip =
+        |sector: usize| [SECTORS - 1, 0, 1].iter().any(|step| counts[(sector + step) % SECTORS] > fewest);
+    records.iter().copied().filter(|&record| is_beside_strip(sector(record))).collect()
+}
+
 fn without_specks(rings: Vec<Vec<Node>>) -> Vec<Vec<Node>> {
     let areas: Vec<_> = rings.iter().map(|ring| signed_area(&places(ring))).collect();
     let largest = areas.iter().copied().fold(0.0, f64::max);
@@ -105,15 +132,15 @@ fn bleed(shape: &Shape, grain: f64, rings: &[Vec<Node>]) -> f64 {
 /// The sheet stretches a pole into a line, so the density falls linearly towards it, and chance leaves holes up to a
 /// distance of the order of ∛(grain² × extent).
 fn cap(sheet: &Sheet, raster: &Raster, spots: &[Vec2], pole: f64) -> Option<[f64; 2]> {
-    const SECTORS: usize = 6;
+    const SIDES: usize = 6;
     let (pole, [low, high]) = (pole * sheet.scale.y, raster.bounds);
     if pole < low.y - raster.grain || pole > high.y + raster.grain {
         return None;
     }
     let depth = 1.5 * (raster.grain.powi(2) * (high.y - low.y)).cbrt();
-    let mut seen = [false; SECTORS];
+    let mut seen = [false; SIDES];
     for spot in spots.iter().map(|spot| spot.as_dvec2()).filter(|spot| (spot.y - pole).abs() < depth) {
-        seen[((spot.x / sheet.scale.x / TURN).rem_euclid(1.0) * SECTORS as f64) as usize % SECTORS] = true;
+        seen[((spot.x / sheet.scale.x / TURN).rem_euclid(1.0) * SIDES as f64) as usize % SIDES] = true;
     }
-    (seen == [true; SECTORS]).then_some([pole - depth, pole + depth])
+    (seen == [true; SIDES]).then_some([pole - depth, pole + depth])
 }

@@ -294,3 +294,16 @@ proptest! {
         prop_assert!(!mesh(&shape).0.triangles.is_empty());
     }
 }
+
+#[test]
+fn a_few_strays_do_not_make_a_gutter_a_whole_pipe() {
+    let gutter = "points = 130\npart = [{ kind = 'cylinder', from = [0, 0, 0], to = [0, 0, 30], radius = 0.6, arc_deg = 60, start = [1, 0, 0] }]";
+    let Synthetic { mut cloud, mut truth, .. } = gutter.parse::<Scene>().unwrap().generate().unwrap();
+    cloud
+        .points
+        .extend((0..8).map(|i| DVec3::new(0.6, 0.0, f64::from(i * 11 % 30)).rotate_z(2.2 + 0.4 * f64::from(i))));
+    truth.labels.resize(cloud.points.len(), 0);
+    outline(&cloud, &mut truth);
+    assert_eq!(truth.model.shapes[0].arc_deg, shapes(gutter.parse().unwrap())[0].arc_deg);
+    assert!(truth.model.shapes[0].arc_deg.unwrap() < 75.0);
+}
