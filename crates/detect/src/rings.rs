@@ -19,6 +19,8 @@ const AT_NOISE: f64 = 1.15;
 const TELLING: std::ops::Range<usize> = 64..256;
 /// One whose misfit is more than this may hide a step or a taper that its normals do not show.
 const STRAINED: f64 = 3.0;
+/// The same for a stout cylinder, which does not sag.
+const STRAINED_STOUT: f64 = 2.2;
 /// Slices that such a region is cut into.
 const SLICES: usize = 6;
 /// Parts that are left with this misfit are wavy themselves, and must divide the misfit by more than waves would.
@@ -36,8 +38,11 @@ pub(crate) fn resolve(sites: &Sites, grown: Grown, options: &Options) -> Vec<Gro
     let axis = clustering.as_ref().and_then(|(_, found)| found.clusters.first()).map(|ring| ring.axis);
     let whole = settle(sites, grown, axis);
     let by_rings = clustering.and_then(|(clustered, found)| split(sites, &whole, lift(sites, &clustered, &found)));
-    let parts =
-        by_rings.or_else(|| (whole.fit.misfit > STRAINED).then(|| split(sites, &whole, slices(sites, &whole)))?);
+    let may_hide_step = || {
+        whole.fit.misfit > STRAINED
+            || whole.fit.misfit > STRAINED_STOUT && is_stout(&whole.fit.primitive, &sample(sites, &whole.members))
+    };
+    let parts = by_rings.or_else(|| may_hide_step().then(|| split(sites, &whole, slices(sites, &whole)))?);
     let again = |part: Grown| if part.fit.misfit > STRAINED { resolve(sites, part, options) } else { vec![part] };
     parts.map_or_else(|| vec![whole], |parts| parts.into_iter().flat_map(again).collect())
 }

@@ -12,7 +12,7 @@ const CROWDED: f64 = 0.4;
 const SLENDER_PLANE: f64 = 35.0;
 const SLENDER_PIPE: f64 = 22.0;
 const SLENDER_OTHER: f64 = 100.0;
-/// Length over width from which on a cylinder is a pipe.
+/// Length over width from which on a cylinder is a pipe, if it is also longer than its radius.
 const PIPE: f64 = 5.0;
 /// The least size over form error, for each parameter beyond two. Free form fits a torus about this well.
 const TRUE_TO_FORM: f64 = 4.8;
@@ -58,7 +58,7 @@ pub(crate) fn room(
     let spare = 1.0 - (PER_PARAMETER * freedom + by_chance) / independent;
     let slender = match kind {
         Kind::Plane => SLENDER_PLANE,
-        Kind::Cylinder if length > PIPE * width => SLENDER_PIPE,
+        Kind::Cylinder if length > PIPE * width && length * region.rms() > region.fit.primitive.radius => SLENDER_PIPE,
         _ => SLENDER_OTHER,
     };
     let slenderness = if may_be_slice { 1.0 } else { (size / slender).max(1.0) };
