@@ -2,7 +2,7 @@
 
 use gaussmap_core::{Cancelled, Cloud, Kind, Model, Segmentation, Shape, UNLABELLED};
 use gaussmap_fit::{Fit, Loss, Primitive, Sample, refine};
-use gaussmap_normals::{Frame, Survey};
+use gaussmap_normals::{Frame, Known, Survey};
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -13,7 +13,7 @@ use crate::ground::Ground;
 use crate::label::NONE;
 use crate::merge::merge;
 use crate::piece::Piece;
-use crate::region::{Hold, Region, SAMPLE, usual_noise};
+use crate::region::{Hold, Region, SAMPLE};
 use crate::{Options, families, find, report};
 
 /// What one tile shows of a shape, in the cloud's coordinates.
@@ -44,9 +44,16 @@ pub struct Union {
     pub whole: Fragment,
 }
 
+/// The median noise of a cloud. `None` if it has none, as a sample of a CAD model does.
+pub fn usual_noise(cloud: &Cloud) -> Option<f64> {
+    let survey = Survey::new(cloud);
+    (!survey.is_exact && !survey.cells.is_empty()).then(|| f64::from(survey.usual_noise) * survey.frame.scale)
+}
+
 /// Works as [`detect`](crate::detect) does, and stops before the last fit.
-pub fn fragments(cloud: &Cloud, options: &Options) -> Result<Fragments, Cancelled> {
-    let (survey, regions, labelling) = find(cloud, options)?;
+/// `usual_noise` is that of the whole cloud, for a tile that is too small to tell it.
+pub fn fragments(cloud: &Cloud, usual_noise: Option<f64>, options: &Options) -> Result<Fragments, Cancelled> {
+    let (survey, regions, labelling) = find(cloud, usual_noise, options)?;
     let fragment = |region| Fragment::of(region, survey.frame, survey.is_exact);
     let labels = labelling.labels.iter().map(|&label| if label == NONE { UNLABELLED } else { label as i32 });
     let labels = survey.by_record(labels, cloud.points.len(), UNLABELLED);
@@ -87,7 +94,8 @@ pub fn unite(fragments: &[&Fragment], seams: &[[usize; 2]]) -> Vec<Union> {
 pub fn fit_shape(start: &Fragment, points: Vec<DVec3>) -> Option<Shape> {
     let cloud = (!points.is_empty()).then(|| Cloud::from(points))?;
     // One shape alone may look exact where the scan was not: on one depth step, for instance.
-    let survey = Survey { is_exact: start.is_exact, ..Survey::with_noise(&cloud, start.noise) };
+    let survey =
+        Survey { is_exact: start.is_exact, ..Survey::knowing(&cloud, Known { least: start.noise, usual: None }) };
     let cells = survey.cells.iter().zip(0..);
     let members: Vec<_> = cells.flat_map(|(cell, index)| cell.range.clone().map(move |p| [p as u32, index])).collect();
     report::shape(&survey, &start.region(0, survey.frame), &members)
@@ -169,7 +177,7 @@ impl Ground for Overlaps {
         region.fit.misfit =
             region.fit.misfit.min(own.max_by_key(|&(_, count)| count).map_or(0.0, |(misfit, _)| misfit));
         region.form = Form(region.form.0.max((region.fit.misfit.powi(2) - 1.0).max(0.0).sqrt() as f32));
-        region.noise = usual_noise(&region.sample);
+        region.noise = crate::region::usual_noise(&region.sample);
     }
 
     /// Both sides of such a seam are the same points, so it has no step.

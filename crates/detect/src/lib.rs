@@ -43,9 +43,9 @@ mod shell;
 mod sites;
 mod spread;
 
-pub use fragment::{Fragment, Fragments, Union, assemble, fit_shape, fragments, unite};
+pub use fragment::{Fragment, Fragments, Union, assemble, fit_shape, fragments, unite, usual_noise};
 use gaussmap_core::{Cancelled, Cloud, Segmentation};
-use gaussmap_normals::Survey;
+use gaussmap_normals::{Known, Survey};
 pub use options::{Method, Options};
 
 use crate::label::Labelling;
@@ -58,15 +58,16 @@ const ROUNDS: [usize; 2] = [2, 4];
 
 /// The shapes of a cloud, and the shape of each of its records. The result does not depend on the number of threads.
 pub fn detect(cloud: &Cloud, options: &Options) -> Result<Segmentation, Cancelled> {
-    let (survey, regions, labelling) = find(cloud, options)?;
+    let (survey, regions, labelling) = find(cloud, None, options)?;
     Ok(report::segmentation(cloud, &survey, &regions, labelling, options))
 }
 
-/// The regions that are shapes, and the region of each point of the survey.
-fn find(cloud: &Cloud, options: &Options) -> Result<(Survey, Vec<Region>, Labelling), Cancelled> {
+/// The regions that are shapes, and the region of each point of the survey. A tile may know the `usual` noise.
+fn find(cloud: &Cloud, usual: Option<f64>, options: &Options) -> Result<(Survey, Vec<Region>, Labelling), Cancelled> {
     let progress = &options.progress;
     progress.report("measuring noise", 0.0)?;
-    let mut survey = Survey::with_noise(cloud, options.tolerance.unwrap_or(0.0) / f64::from(residuals::TOLERANCE));
+    let least = options.tolerance.unwrap_or(0.0) / f64::from(residuals::TOLERANCE);
+    let mut survey = Survey::knowing(cloud, Known { least, usual });
     let graph = Sites::link(&survey);
 
     progress.report("growing regions", 0.3)?;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use gaussmap::io::{Extent, Inputs};
-use gaussmap::tiles::{Census, Draft, Findings, Merger, Picks, Plan, Split, Tally};
+use gaussmap::tiles::{Census, Draft, Findings, Merger, Picks, Plan, Split, Tally, usual_noise};
 use gaussmap::{
     Cloud, Crop, DVec3, Detection, Error, Keep, LargeCloud, Memory, Model, Options, Segmentation, Selection,
 };
@@ -161,6 +161,19 @@ impl Tiling {
             })?;
             Ok((all, tiles))
         })
+    }
+
+    /// The tiles whose noise the plan wants to know.
+    fn gauges(&self, py: Python, plan: Packed) -> PyResult<Vec<usize>> {
+        self.run(py, move |_| Ok(unpack::<Plan>(&plan)?.gauges()))
+    }
+
+    fn noise(&self, py: Python, parts: Vec<Packed>) -> PyResult<Option<f64>> {
+        self.run(py, move |_| Ok(usual_noise(&Cloud::from(points(&parts)))))
+    }
+
+    fn with_noise(&self, py: Python, plan: Packed, noises: Vec<Option<f64>>) -> PyResult<Vec<u8>> {
+        self.run(py, move |_| pack(&unpack::<Plan>(&plan)?.with_noise(&noises)))
     }
 
     /// A tile's findings and labels.

@@ -30,4 +30,4 @@ pub use graph::{Graph, Neighbours};
 pub use patch::Patch;
 pub use points::Points;
 pub use pointwise::{FixedNeighbourhood, PointNormal, estimate};
-pub use survey::{Cell, Survey};
+pub use survey::{Cell, Known, Survey};

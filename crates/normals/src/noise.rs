@@ -37,11 +37,19 @@ const CLOSEST: usize = 13;
 const SMALL_CLOUD: usize = 2 * POOL * LEAF;
 const UNDERSTATED: f32 = 1.2;
 
-/// The noise at each node, as a standard deviation.
-pub(crate) fn measure(tree: &Tree, patches: &[Patch], floors: &[f32], exact: &[Range<usize>]) -> Vec<f32> {
-    let nodes = Nodes { tree, patches, floors, exact, usual: 0.0 };
-    let gauges = without_clutter(&nodes, nodes.gauges());
-    let (mut noise, around) = rayon::join(|| pooled(tree, &gauges, POOL), || pooled(tree, &gauges, WIDE_POOL));
+/// The noise at each node, as a standard deviation. A small part of a scan may hold nothing but clutter, or a grazed
+/// floor, so the usual noise of the `whole` stands in for the faces around it.
+pub(crate) fn measure(
+    tree: &Tree,
+    patches: &[Patch],
+    floors: &[f32],
+    exact: &[Range<usize>],
+    whole: Option<f32>,
+) -> Vec<f32> {
+    let nodes = Nodes { tree, patches, floors, exact, usual: whole.unwrap_or(0.0) };
+    let gauges = without_clutter(&nodes, nodes.gauges(), whole.unwrap_or(f32::MAX));
+    let (mut noise, mut around) = rayon::join(|| pooled(tree, &gauges, POOL), || pooled(tree, &gauges, WIDE_POOL));
+    around.iter_mut().for_each(|around| *around = around.max(nodes.usual));
     raise_to_own(tree, &gauges, &around, &mut noise);
     raise_to_ribbons(&nodes, &gauges, &mut noise);
     if let Some(most) = most_in_small_cloud(&nodes) {
@@ -51,10 +59,10 @@ pub(crate) fn measure(tree: &Tree, patches: &[Patch], floors: &[f32], exact: &[R
 }
 
 /// A rack of pipes is a sheet too, but a far rougher one than any around it, and smooth from close by.
-fn without_clutter(nodes: &Nodes, mut gauges: Vec<Gauge>) -> Vec<Gauge> {
+fn without_clutter(nodes: &Nodes, mut gauges: Vec<Gauge>, plain: f32) -> Vec<Gauge> {
     let wide = pooled(nodes.tree, &gauges, (gauges.len() / WHOLE).max(WIDE_POOL));
     gauges.retain(|&Gauge { leaf, roughness, .. }| {
-        roughness <= CLUTTER * wide[leaf]
+        roughness <= CLUTTER * wide[leaf].min(plain)
             || roughness < (SMOOTH_INSIDE * closest(nodes, leaf).roughness).min(FAR_ROUGHER * wide[leaf])
     });
     gauges

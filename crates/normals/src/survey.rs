@@ -38,8 +38,19 @@ pub struct Survey {
     pub blocks: Vec<Range<usize>>,
     /// Whether most points have no noise, as in a sample of a CAD model.
     pub is_exact: bool,
+    /// The median noise of the cells.
+    pub usual_noise: f32,
     /// The number of directions in which its points lie on levels that are coarse for the noise: one for depth steps, three for rounded coordinates.
     pub stepped: usize,
+}
+
+/// What is known of a cloud's noise beforehand, in its own units.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Known {
+    /// It is nowhere less than this.
+    pub least: f64,
+    /// The median noise of the scan that the cloud is a small part of.
+    pub usual: Option<f64>,
 }
 
 /// Some points that lie together: a few dozen, or as many as it takes to see a normal through the noise.
@@ -56,11 +67,11 @@ pub struct Cell {
 impl Survey {
     /// Surveys a cloud of fewer than 2³² records.
     pub fn new(cloud: &Cloud) -> Self {
-        Self::with_noise(cloud, 0.0)
+        Self::knowing(cloud, Known::default())
     }
 
-    /// The same, taking the noise to be at least `least_noise`, in the cloud's units.
-    pub fn with_noise(cloud: &Cloud, least_noise: f64) -> Self {
+    /// The same, with what is known of its noise.
+    pub fn knowing(cloud: &Cloud, known: Known) -> Self {
         let frame = Frame::of(&cloud.points);
         let tree = Tree::new(&cloud.points, frame);
         let patches: Vec<_> = tree.nodes.par_iter().map(|node| Patch::of_range(&tree.points, node.range())).collect();
@@ -70,8 +81,9 @@ impl Survey {
         let floor = |patch: &Patch| steps.iter().map(|steps| steps.noise(patch).powi(2)).sum::<f32>().sqrt();
         let floors: Vec<_> = patches.par_iter().with_min_len(4096).map(floor).collect();
         let exact = probes.nodes(&tree, &patches, &steps);
-        let measured = noise::measure(&tree, &patches, &floors, &exact);
-        let least = (least_noise / frame.scale) as f32;
+        let measured =
+            noise::measure(&tree, &patches, &floors, &exact, known.usual.map(|usual| (usual / frame.scale) as f32));
+        let least = (known.least / frame.scale) as f32;
 
         let (mut cells, mut starts, mut block_end) = (Vec::new(), Vec::new(), 0);
         let block = (tree.points.len() / BLOCKS).clamp(BLOCK[0], BLOCK[1]);
@@ -98,9 +110,19 @@ impl Survey {
         let blocks = starts.windows(2).map(|pair| pair[0]..pair[1]).filter(|block| !block.is_empty()).collect();
         let is_exact =
             2 * cells.iter().filter(|cell| cell.noise <= 2.0 * EXACT * cell.patch.width).count() > cells.len();
-        let usual = median(cells.iter().step_by(cells.len() / USUAL_FROM + 1).map(|cell| cell.noise));
-        let stepped = steps.iter().filter(|steps| steps.is_coarse(usual)).count();
-        Self { frame, points: tree.points, records: tree.records, twins: tree.twins, cells, blocks, is_exact, stepped }
+        let usual_noise = median(cells.iter().step_by(cells.len() / USUAL_FROM + 1).map(|cell| cell.noise));
+        let stepped = steps.iter().filter(|steps| steps.is_coarse(usual_noise)).count();
+        Self {
+            frame,
+            points: tree.points,
+            records: tree.records,
+            twins: tree.twins,
+            cells,
+            blocks,
+            is_exact,
+            usual_noise,
+            stepped,
+        }
     }
 
     /// Whether all coordinates were rounded coarsely.

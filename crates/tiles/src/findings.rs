@@ -33,7 +33,8 @@ pub(crate) struct Part {
 impl Plan {
     /// Finds the fragments in a tile's cloud, and labels its points with those that reach into its core.
     pub fn detect(&self, tile: usize, cloud: &Cloud, options: &Options) -> Result<(Findings, Vec<i32>), Cancelled> {
-        let (Fragments { fragments, mut labels }, own) = (fragments(cloud, options)?, self.tiles[tile]);
+        let (Fragments { fragments, mut labels }, own) =
+            (fragments(cloud, self.usual_noise, options)?, self.tiles[tile]);
         let part = |fragment| Part { fragment, owned: 0, seen: 0, witnesses: BTreeMap::new() };
         let mut parts: Vec<_> = fragments.into_iter().map(part).collect();
         let others =

@@ -6,7 +6,7 @@
 //! ```
 //! use gaussmap_core::{Cloud, DVec3};
 //! use gaussmap_detect::Options;
-//! use gaussmap_tiles::{Census, Draft, Merger, Plan};
+//! use gaussmap_tiles::{Census, Draft, Merger, Plan, usual_noise};
 //!
 //! let floor: Vec<_> = (0..40_000).map(|i| DVec3::new((i % 400) as f64, (i / 400) as f64, 0.0)).collect();
 //! let options = Options::default();
@@ -14,6 +14,8 @@
 //! census.count(0, &floor);
 //! let plan = Plan::new(census);
 //! let tiles: Vec<_> = plan.split(&floor).parts.into_iter().map(Cloud::from).collect();
+//! let noises: Vec<_> = plan.gauges().into_iter().map(|tile| usual_noise(&tiles[tile])).collect();
+//! let plan = plan.with_noise(&noises);
 //!
 //! let found = tiles.iter().enumerate().map(|(tile, cloud)| plan.detect(tile, cloud, &options).unwrap());
 //! let (findings, labels): (Vec<_>, Vec<_>) = found.unzip();
@@ -35,6 +37,7 @@ mod plan;
 pub use census::Census;
 pub use draft::{Draft, Tally};
 pub use findings::Findings;
+pub use gaussmap_detect::usual_noise;
 pub use merger::{Merger, Picks};
 pub use plan::{NO_TILE, Plan, Split};
 

@@ -1,6 +1,6 @@
 //! The tiles: boxes that share out all space, each with a margin that it sees but does not own.
 
-use gaussmap_core::DVec3;
+use gaussmap_core::{DVec3, median};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -18,6 +18,9 @@ const SHIFTS: [f64; 5] = [0.0, -0.05, 0.05, -0.1, 0.1];
 const BESIDE: f64 = 0.04;
 /// The quantiles between which a side is measured, so that strays do not lengthen it.
 const BULK: [f64; 2] = [0.02, 0.98];
+/// A tile of fewer points than this may show too few faces to judge its noise by. So many such tiles show enough.
+const WHOLE_SCENE: usize = 1_000_000;
+const GAUGES: usize = 16;
 /// Fewer points of the sample cannot place a cut.
 const FEWEST: usize = 16;
 
@@ -72,6 +75,7 @@ pub struct Plan {
     pub(crate) tiles: Vec<Tile>,
     pub(crate) capacity: usize,
     pub(crate) points: usize,
+    pub(crate) usual_noise: Option<f64>,
 }
 
 /// A batch of records, shared out.
@@ -91,12 +95,24 @@ impl Plan {
         let mut cores = Vec::new();
         divide(Bounds([DVec3::NEG_INFINITY, DVec3::INFINITY]), &mut sample, (room - margin) * rate, &mut cores);
         let tile = |core: Bounds| Tile { core, outer: core.widened(&sample, (margin * rate) as usize) };
-        Self { tiles: cores.into_par_iter().map(tile).collect(), capacity, points }
+        Self { tiles: cores.into_par_iter().map(tile).collect(), capacity, points, usual_noise: None }
     }
 
     /// The number of tiles: at least one.
     pub fn tiles(&self) -> usize {
         self.tiles.len()
+    }
+
+    /// The tiles whose [`usual_noise`](crate::usual_noise) it should be told before any is detected: none, if they are large.
+    pub fn gauges(&self) -> Vec<usize> {
+        let tiles = if self.capacity < WHOLE_SCENE { self.tiles() } else { 0 };
+        (0..tiles).step_by(tiles.div_ceil(GAUGES).max(1)).collect()
+    }
+
+    /// Takes the median of those for the noise of the whole cloud, unless most have none.
+    pub fn with_noise(self, noises: &[Option<f64>]) -> Self {
+        let usual = median(noises.iter().map(|noise| noise.unwrap_or(0.0)));
+        Self { usual_noise: (usual > 0.0).then_some(usual), ..self }
     }
 
     /// The tiles that see some of the box from `min` to `max`, ascending.
@@ -208,6 +224,18 @@ mod tests {
     fn no_cut_runs_along_a_wall() {
         let along = |tile: &Tile| tile.core.0.iter().any(|corner| (4.5..4.501).contains(&corner.x));
         assert!(!plan(&room(), 7000).tiles.iter().any(along));
+    }
+
+    #[test]
+    fn small_tiles_tell_the_noise_of_the_whole() {
+        let plan = plan(&room(), 7000);
+        let parts = plan.split(&room()).parts;
+        let noises: Vec<_> =
+            plan.gauges().into_iter().map(|tile| crate::usual_noise(&parts[tile].clone().into())).collect();
+        // The noise is uniform over a thousandth.
+        let ratio = plan.with_noise(&noises).usual_noise.unwrap() * 1e3 * 12f64.sqrt();
+        assert!((0.8..1.2).contains(&ratio), "{ratio}");
+        assert!(Plan::new(Census::new(WHOLE_SCENE)).gauges().is_empty());
     }
 
     #[test]

@@ -103,6 +103,7 @@ def detect(
         owners += [item(split, 0)] if labels else []
         for tile in near:
             parts[tile].append(client.submit(_part, split, tile))
+    plan = step("with_noise", plan, [step("noise", parts[tile]) for tile in step("gauges", plan).result()])
     detected = [step("detect", plan, tile, parts[tile]) for tile in tiles]
     first_labels = [item(pair, 1) for pair in detected]
     merger = step("merge", plan, [item(pair, 0) for pair in detected])

@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use gaussmap_core::{Cloud, DVec3, Model, Progress, Segmentation, UNLABELLED};
 use gaussmap_detect::Options;
 use gaussmap_io::{Inputs, Keep, Scan};
-use gaussmap_tiles::{Census, Draft, Merger, Plan, Split};
+use gaussmap_tiles::{Census, Draft, Merger, Plan, Split, usual_noise};
 
 pub use self::memory::Memory;
 use self::spill::Spill;
@@ -75,6 +75,12 @@ impl LargeCloud {
         })?;
         let plan = Plan::new(census);
         let tiles = self.cut(&plan, progress)?;
+        let noise = |tile| {
+            progress.report("measuring noise", CUT)?;
+            Ok(usual_noise(&Cloud::from(tiles.read(tile)?)))
+        };
+        let noises = plan.gauges().into_iter().map(noise).collect::<Result<Vec<_>, Error>>()?;
+        let plan = plan.with_noise(&noises);
 
         let (mut findings, mut labels, mut places) = (Vec::new(), Spill::new()?, Vec::new());
         for tile in 0..plan.tiles() {
