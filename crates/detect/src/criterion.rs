@@ -3,7 +3,7 @@
 use gaussmap_core::Kind;
 use gaussmap_fit::{Fit, Hints, Loss, Primitive, Ruler, Sample, propose, refine};
 
-use crate::region::patch;
+use crate::region::{patch, usual_noise};
 
 /// In the order in which they are tried, since each gives the next a start.
 pub(crate) const CURVED: [Kind; 4] = [Kind::Cylinder, Kind::Sphere, Kind::Cone, Kind::Torus];
@@ -15,6 +15,8 @@ const LEAST_RATIO: f64 = 1.1;
 const TURN: f64 = 0.096;
 /// Cylinders bend far more readily than they taper, so the turn of a taper counts this many times.
 pub(crate) const TAPER: f64 = 3.0;
+/// Radius over RMS beyond which a cylinder is truer than a depth camera's ripples leave one.
+const TRUE_RADIUS: f64 = 60.0;
 /// Over the number of points, this is what a parameter costs where they are so few that it is mostly fitted to noise.
 const FEW_POINTS: f64 = 500.0;
 /// No fit to noise divides the misfit by this much.
@@ -91,19 +93,22 @@ pub(crate) fn turn(simple: &Primitive, rich: &Primitive, sample: &Sample) -> f64
 }
 
 /// The turn between two cylinders or cones over a sample, as it counts against form error. A piece of a cone passes
-/// for a tilted cylinder, and a stout one does not bend.
-pub(crate) fn taper(a: &Primitive, b: &Primitive, sample: &Sample) -> f64 {
+/// for a tilted cylinder, and a turned one does not bend.
+pub(crate) fn taper(a: &Primitive, fit: &Fit, sample: &Sample) -> f64 {
+    let b = &fit.primitive;
     TAPER
         * match [a.kind, b.kind] {
             [Kind::Cone, Kind::Cylinder] | [Kind::Cylinder, Kind::Cone] => (a.flare + b.flare).abs(),
-            [Kind::Cylinder, Kind::Cylinder] if is_stout(a, sample) => a.axis.cross(b.axis).length(),
+            [Kind::Cylinder, Kind::Cylinder] if is_turned(fit, sample) => a.axis.cross(b.axis).length(),
             _ => 0.0,
         }
 }
 
-/// Whether a cylinder's points reach no farther along it than around it.
-pub(crate) fn is_stout(primitive: &Primitive, sample: &Sample) -> bool {
-    primitive.kind == Kind::Cylinder && f64::from(patch(sample).length) < primitive.radius
+/// Whether a cylinder is like a turned one: true to its radius, and no longer than it is round.
+pub(crate) fn is_turned(&Fit { primitive, misfit }: &Fit, sample: &Sample) -> bool {
+    primitive.kind == Kind::Cylinder
+        && f64::from(patch(sample).length) < primitive.radius
+        && TRUE_RADIUS * misfit * f64::from(usual_noise(sample)) < primitive.radius
 }
 
 /// The best surface of one kind that the hints lead to.

@@ -65,7 +65,8 @@ pub fn unite(fragments: &[&Fragment], seams: &[[usize; 2]]) -> Vec<Union> {
     let frame =
         Frame::of(&fragments.iter().flat_map(|part| part.sample.first()).map(|entry| entry.0).collect::<Vec<_>>());
     let is_exact = 2 * fragments.iter().filter(|fragment| fragment.is_exact).count() > fragments.len();
-    let mut overlaps = Overlaps { neighbours: vec![Vec::new(); fragments.len()], is_exact, misfits: Vec::new() };
+    let mut overlaps =
+        Overlaps { neighbours: vec![Vec::new(); fragments.len()], is_exact, has_shadows: false, misfits: Vec::new() };
     for &[a, b] in seams {
         overlaps.neighbours[a].push(b);
         overlaps.neighbours[b].push(a);
@@ -73,8 +74,10 @@ pub fn unite(fragments: &[&Fragment], seams: &[[usize; 2]]) -> Vec<Union> {
     let mut regions: Vec<_> =
         fragments.iter().zip(0..).map(|(fragment, index)| fragment.region(index, frame)).collect();
     overlaps.misfits = regions.iter().map(|region| region.fit.misfit).collect();
-    // A union may be of a simpler or a richer kind than its largest member, and then continue others.
-    for _ in 0..2 {
+    // Faces must be whole before they can show where they end, so shadows wait. And a union may be of a simpler or a
+    // richer kind than its largest member, and then continue others.
+    for round in 0..3 {
+        overlaps.has_shadows = round > 0 && !is_exact;
         regions = merge(&overlaps, regions);
         regions.par_iter_mut().filter(|region| region.is_merged).for_each(|region| {
             let refined = || refine(region.fit.primitive, &region.sample, Loss::Robust(4));
@@ -161,6 +164,7 @@ struct Overlaps {
     /// For each fragment, those with which it shares points.
     neighbours: Vec<Vec<usize>>,
     is_exact: bool,
+    has_shadows: bool,
     /// The misfit of each fragment.
     misfits: Vec<f64>,
 }
@@ -168,6 +172,10 @@ struct Overlaps {
 impl Ground for Overlaps {
     fn is_exact(&self) -> bool {
         self.is_exact
+    }
+
+    fn has_shadows(&self) -> bool {
+        self.has_shadows
     }
 
     /// A union is judged by the misfit of its largest member, or each loose merge would make way for a looser one.

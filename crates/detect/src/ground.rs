@@ -12,6 +12,11 @@ pub(crate) trait Ground: Sync {
     /// Whether the points have no noise.
     fn is_exact(&self) -> bool;
 
+    /// Whether pieces that do not meet may be one. A sample of a CAD model has no shadows.
+    fn has_shadows(&self) -> bool {
+        !self.is_exact()
+    }
+
     /// Brings a region's `form` and `noise` up to date.
     fn measure(&self, region: &mut Region);
 

@@ -62,8 +62,7 @@ impl Verdict<'_> {
     /// One surface through two pieces, unless keeping them apart gains something real.
     pub fn joint_fit(&self, large: &Piece, small: &Piece) -> Option<Fit> {
         let (seam, is_exact) = (self.ground.seam(large, small), self.ground.is_exact());
-        // A sample of a CAD model has no shadows.
-        if seam.is_empty() && is_exact || pipes::are_stepped(large, small) {
+        if seam.is_empty() && !self.ground.has_shadows() || pipes::are_stepped(large, small) {
             return None;
         }
         let rms = large.rms().max(small.rms());
@@ -105,7 +104,7 @@ impl Pair<'_> {
             let own = &region.fit.primitive;
             Gain {
                 ratio: Fit::of(*joint, sample).misfit * f64::from(region.noise) / rms,
-                turn: turn(joint, own, sample).max(taper(joint, own, sample)),
+                turn: turn(joint, own, sample).max(taper(joint, &region.fit, sample)),
                 count: region.sample.len(),
                 parameters: Primitive::freedom(own.kind),
             }

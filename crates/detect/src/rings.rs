@@ -4,7 +4,7 @@ use gaussmap_core::Kind;
 use gaussmap_em::{Clustering, Normal};
 use gaussmap_fit::{Fit, Hints, Primitive, Ruler};
 
-use crate::criterion::{Gain, TAPER, fit_kind, is_stout, simplest, turn};
+use crate::criterion::{Gain, TAPER, fit_kind, is_turned, simplest, turn};
 use crate::grow::{Grown, sample};
 use crate::region::{USABLE_NORMAL, evenly, normals};
 use crate::sites::Sites;
@@ -19,8 +19,8 @@ const AT_NOISE: f64 = 1.15;
 const TELLING: std::ops::Range<usize> = 64..256;
 /// One whose misfit is more than this may hide a step or a taper that its normals do not show.
 const STRAINED: f64 = 3.0;
-/// The same for a stout cylinder, which does not sag.
-const STRAINED_STOUT: f64 = 2.2;
+/// The same for a turned cylinder, which does not sag.
+const STRAINED_TURNED: f64 = 2.2;
 /// Slices that such a region is cut into.
 const SLICES: usize = 6;
 /// Parts that are left with this misfit are wavy themselves, and must divide the misfit by more than waves would.
@@ -40,7 +40,7 @@ pub(crate) fn resolve(sites: &Sites, grown: Grown, options: &Options) -> Vec<Gro
     let by_rings = clustering.and_then(|(clustered, found)| split(sites, &whole, lift(sites, &clustered, &found)));
     let may_hide_step = || {
         whole.fit.misfit > STRAINED
-            || whole.fit.misfit > STRAINED_STOUT && is_stout(&whole.fit.primitive, &sample(sites, &whole.members))
+            || whole.fit.misfit > STRAINED_TURNED && is_turned(&whole.fit, &sample(sites, &whole.members))
     };
     let parts = by_rings.or_else(|| may_hide_step().then(|| split(sites, &whole, slices(sites, &whole)))?);
     let again = |part: Grown| if part.fit.misfit > STRAINED { resolve(sites, part, options) } else { vec![part] };
@@ -133,8 +133,7 @@ fn split(sites: &Sites, whole: &Grown, fits: Vec<Fit>) -> Option<Vec<Grown>> {
     let freedom = |part: &Grown| Primitive::freedom(part.fit.primitive.kind);
     let parameters = parts.iter().map(freedom).sum::<usize>().saturating_sub(freedom(whole));
     // Each part turns from the whole by about half of what the parts turn from each other.
-    let may_taper =
-        whole.fit.primitive.kind == Kind::Cone || is_stout(&whole.fit.primitive, &sample(sites, &whole.members));
+    let may_taper = whole.fit.primitive.kind == Kind::Cone || is_turned(&whole.fit, &sample(sites, &whole.members));
     let turn = 2.0 * turned.sqrt() * if may_taper { TAPER } else { 1.0 };
     let gain = Gain { ratio: Gain::ratio(together.sqrt(), apart.sqrt()), turn, count, parameters };
     (gain.is_real() && (apart.sqrt() < WAVY || gain.ratio > WAVE_RATIO)).then_some(parts)
