@@ -33,9 +33,7 @@ const SPACED: f64 = 0.35;
 /// Whether one of the `pieces` is a side of one of two planes, and the other lies beyond it.
 pub(crate) fn are_parted<'a>(large: &Piece, small: &Piece, mut pieces: impl Iterator<Item = &'a Piece>) -> bool {
     let is_glimpse = large.weight() > GLIMPSE * small.weight();
-    large.region.is_plane()
-        && small.region.is_plane()
-        && pieces.any(|side| ends_at(large, side, small) || !is_glimpse && ends_at(small, side, large))
+    pieces.any(|side| ends_at(large, side, small) || !is_glimpse && ends_at(small, side, large))
 }
 
 /// Whether two planes are the tops of separate things on a `floor`, as desks are, or their fronts on a wall.
@@ -45,7 +43,7 @@ pub(crate) fn are_on(floor: &Piece, large: &Piece, small: &Piece) -> bool {
         let Gap { length, breadths: [a, b], .. } = large.gap_to(small);
         length > SPACED * a.min(b)
     };
-    [floor, large, small].iter().all(|piece| piece.region.is_plane())
+    floor.region.is_plane()
         && floor.reach > FLOOR * large.reach
         && large.reach < ALIKE * small.reach
         && normal.cross(large.region.fit.primitive.axis).length() < PARALLEL
@@ -77,6 +75,7 @@ fn ends_at(face: &Piece, side: &Piece, other: &Piece) -> bool {
     let Some(&first) = crease.first() else { return false };
     let farthest =
         |from: DVec3| *crease.iter().max_by_key(|point| point.distance_squared(from).to_bits()).unwrap_or(&from);
-    let along = (farthest(farthest(first)) - farthest(first)).reject_from_normalized(normal).normalize_or_zero();
+    let end = farthest(first);
+    let along = (farthest(end) - end).reject_from_normalized(normal).normalize_or_zero();
     breadth(&crease, along) > SPANS * breadth(&face.spots, along)
 }

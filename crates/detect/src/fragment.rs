@@ -14,7 +14,7 @@ use crate::label::NONE;
 use crate::merge::merge;
 use crate::piece::Piece;
 use crate::region::{Hold, Region, SAMPLE};
-use crate::{Options, families, find, report};
+use crate::{Options, find, report};
 
 /// What one tile shows of a shape, in the cloud's coordinates.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -104,12 +104,12 @@ pub fn fit_shape(start: &Fragment, points: Vec<DVec3>) -> Option<Shape> {
     report::shape(&survey, &start.region(0, survey.frame), &members)
 }
 
-/// Numbers a model's shapes from the largest, drops those that are too small, and finds their families.
-/// Gives the new id, or [`UNLABELLED`], of each.
-pub fn assemble(model: Model, options: &Options) -> Segmentation {
+/// Finishes a model as [`detect`](crate::detect) does, from the number of each shape's points and the sum of their squared
+/// distances. Gives the new id, or [`UNLABELLED`], of each shape.
+pub fn assemble(mut model: Model, sums: Vec<(usize, f64)>, options: &Options) -> Segmentation {
+    report::set_counts(&mut model.shapes, sums);
     let mut found = Segmentation { labels: (0..model.shapes.len() as i32).collect(), model };
-    report::number(&mut found, options.min_points.unwrap_or(1).max(1));
-    found.model.families = families::of(&found.model.shapes);
+    report::number(&mut found, options);
     found
 }
 

@@ -32,7 +32,9 @@ pub(crate) fn merge(ground: &dyn Ground, mut regions: Vec<Region>) -> Vec<Region
         let is_parted = |large: &Piece, small: &Piece| {
             let around = |piece: &Piece| centers.within(piece.center.as_vec3(), (SIDES * piece.reach) as f32);
             let sides = || around(large).chain(around(small)).map(|side| &pieces[side as usize].0);
-            ground.seam(large, small).is_empty()
+            large.region.is_plane()
+                && small.region.is_plane()
+                && ground.seam(large, small).is_empty()
                 && large.weight() < SPECK * small.weight()
                 && (are_parted(large, small, sides())
                     || pieces.iter().take(LARGEST).any(|(floor, _)| are_on(floor, large, small)))

@@ -22,11 +22,11 @@ const STRIP: f64 = 3.0;
 /// curved surface, which can follow a ripple or a rounded edge.
 const CORRELATED_FLAT: f64 = 2.0;
 const CORRELATED_CURVED: f64 = 8.0;
-/// A curved region with this share of the points of its cells stands alone, as neither does, and counts as a plane would.
-const ALONE: f64 = 0.88;
 /// Yet one in so many always does, and with form error one in so many more for each unit of its square.
 const SHARING: f64 = 8.0;
 const SHARING_BY_FORM: f64 = 90.0;
+/// A curved region with this share of the points of its cells is no ripple or edge of another, and counts as a plane does.
+const ALONE: f64 = 0.88;
 /// The width, over the RMS, of a ball of points: a point falls on a region that is no wider by chance.
 const BALL: f64 = 6.0;
 /// The nats by which a region must beat the best that chance would give in a cloud of its size: one in twenty.

@@ -40,7 +40,8 @@ pub struct Survey {
     pub is_exact: bool,
     /// The median noise of the cells.
     pub usual_noise: f32,
-    /// The number of directions in which its points lie on levels that are coarse for the noise: one for depth steps, three for rounded coordinates.
+    /// The number of directions in which its points lie on levels that are coarse for the noise:
+    /// one for depth steps, three for rounded coordinates.
     pub stepped: usize,
 }
 

@@ -86,15 +86,11 @@ impl Draft {
     /// The model, from the tallies of all tiles, given in order. It has no reference system or unit yet.
     /// Its labels give the final id, or [`UNLABELLED`], for each label that [`Draft::label`] gave.
     pub fn finish(&self, plan: &Plan, tallies: &[Tally], options: &Options) -> Segmentation {
-        let mut model = Model { points: plan.points, ..self.model.clone() };
+        let model = Model { points: plan.points, ..self.model.clone() };
         let mut sums = vec![(0, 0.0); model.shapes.len()];
         for (&shape, (count, squares)) in tallies.iter().flat_map(|tally| &tally.0) {
             sums[shape] = (sums[shape].0 + count, sums[shape].1 + squares);
         }
-        for (shape, (count, squares)) in model.shapes.iter_mut().zip(sums) {
-            (shape.points, shape.rms) = (count, (squares / count.max(1) as f64).sqrt());
-            shape.form_error = shape.form_error.min(shape.rms);
-        }
-        assemble(model, options)
+        assemble(model, sums, options)
     }
 }
